@@ -1,0 +1,26 @@
+"""Fast machine translation metrics, in memory or as stored, sharded jobs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mtscore.errors import InputError, MtscoreError
+
+if TYPE_CHECKING:
+    from mtscore.scoring import Scores, score, score_systems
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "MtscoreError", "Scores", "score", "score_systems"]
+
+# Loaded on first use, so that a command which only reads the store does not pay for importing Numba.
+_MODULE_OF = {
+    "Scores": "mtscore.scoring",
+    "score": "mtscore.scoring",
+    "score_systems": "mtscore.scoring",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(_MODULE_OF[name]), name)
+    return globals()[name]

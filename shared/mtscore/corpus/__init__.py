@@ -1,0 +1,1 @@
+"""Reading and aligning input, and cutting it into batches."""

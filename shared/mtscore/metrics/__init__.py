@@ -1,0 +1,1 @@
+"""Metrics: sufficient statistics per segment, and the formulas that turn their sums into scores."""

@@ -1,0 +1,1 @@
+"""From strings to the arrays of symbols that metrics compare."""

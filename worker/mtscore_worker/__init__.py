@@ -1,0 +1,1 @@
+"""Celery tasks that run shards, and the processes around them."""
