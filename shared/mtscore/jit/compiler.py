@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.types import unliteral
 
 from mtscore.jit.cache import cache_folder
 
@@ -30,12 +31,20 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _internal(function)
 
 
 def inline(function: Function) -> Function:
     """Compile a small function that only kernels call, into each place that calls it."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return _internal(function, forceinline=True)
+
+
+def _internal(function: Function, **options: bool) -> Function:
+    compiled = numba.njit(no_cpython_wrapper=True, **_OPTIONS, **options)(function)
+    # Numba would compile it again for each constant that a caller passes, which doubles the first run's wait.
+    template_for = compiled.get_call_template
+    compiled.get_call_template = lambda types, keywords: template_for(tuple(map(unliteral, types)), keywords)
+    return cast(Function, compiled)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -1,0 +1,95 @@
+"""A run of segments with every reference and system, in each form that a metric may ask for."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtscore.metrics.arrays import Integers, Sequences, Symbols
+from mtscore.metrics.options import Normalization, Options
+from mtscore.metrics.text.text import Text, Trait
+from mtscore.metrics.text.tokenizers import tokenize
+from mtscore.metrics.text.tokens import Tokens
+
+
+class ReferenceCounts(NamedTuple):
+    """How often n-grams occur in the references of the whole corpus, which NIST needs."""
+
+    counts: Symbols
+    """For each reference token of a batch, in order, the counts of the five n-grams that start there."""
+    tokens: int
+    """The length of all references together."""
+
+
+class Batch:
+    """Lines are laid out segment by segment: its references, then its hypotheses. Each form is made once."""
+
+    def __init__(
+        self,
+        references: Sequence[Sequence[str]],
+        systems: Sequence[Sequence[str]],
+        options: Options,
+        reference_counts: ReferenceCounts | None = None,
+    ) -> None:
+        self.options = options
+        self.reference_counts = reference_counts
+        text = Text.of(list(chain.from_iterable(zip(*references, *systems, strict=True))))
+        text, composed = text.composed() if options.normalize is Normalization.NFC else (text, [])
+        self.text = text.lowered if options.lowercase else text
+        lines = np.arange(len(text.bounds) - 1).reshape(-1, len(references) + len(systems))
+        self.composed_segments = len({line // lines.shape[1] for line in composed})
+        self.hypotheses: Integers = lines[:, len(references) :].copy()
+        """The line of each segment and system."""
+        self.given_references: Integers = lines[:, : len(references)].copy()
+        """The line of each segment and reference, blank or not."""
+
+    @cached_property
+    def _present(self) -> NDArray[np.bool_]:
+        return self.text.has(Trait.VISIBLE)[self.given_references] != 0
+
+    @cached_property
+    def references(self) -> Integers:
+        """The line of each segment and reference. A blank one is absent, and repeats the first that is not."""
+        if self.given_references.shape[1] == 1:
+            return self.given_references
+        first_present = self.given_references[:, :1] + self._present.argmax(axis=1, keepdims=True)
+        return np.where(self._present, self.given_references, first_present)
+
+    def mean_reference_length(self, sequences: Sequences) -> NDArray[np.float64]:
+        """Per segment, over the references that are present; shaped to broadcast over systems."""
+        total = sequences.lengths[self.given_references].sum(axis=1, keepdims=True)
+        mean: NDArray[np.float64] = total / np.maximum(self._present.sum(axis=1, keepdims=True), 1)
+        return mean
+
+    @cached_property
+    def pairs(self) -> Integers:
+        """The two lines of every segment, system and reference, as rows."""
+        pairs = np.empty((*self.hypotheses.shape, self.references.shape[1], 2), np.int64)
+        pairs[..., 0] = self.hypotheses[:, :, None]
+        pairs[..., 1] = self.references[:, None, :]
+        return pairs.reshape(-1, 2)
+
+    def by_reference(self, per_pair: Integers) -> Integers:
+        """Shape a value for each of `pairs` as (segments, systems, references)."""
+        return per_pair.reshape(*self.hypotheses.shape, -1)
+
+    def pair_lengths(self, sequences: Sequences) -> tuple[Integers, Integers]:
+        """The hypothesis and reference lengths, each as (segments, systems, references)."""
+        lengths = sequences.lengths[self.pairs]
+        return self.by_reference(lengths[:, 0]), self.by_reference(lengths[:, 1])
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return tokenize(self.text, self.options.tokenize)
+
+    @cached_property
+    def words(self) -> Sequences:
+        return self.tokens.numbered()
+
+    @cached_property
+    def characters(self) -> Sequences:
+        """Without white space."""
+        return self.text.characters(inner_spaces=False)

@@ -1,0 +1,1 @@
+"""The algorithms that compare two runs of symbols."""

@@ -1,0 +1,42 @@
+"""Every metric, by name."""
+
+from collections.abc import Iterable, Sequence
+
+from mtscore.errors import InputError, unknown_name
+from mtscore.metrics.arrays import Integers
+from mtscore.metrics.batch import Batch
+from mtscore.metrics.bleu import BLEU, BLEU_BY_ORDER
+from mtscore.metrics.chrf import CHRF, CHRF_PLUS_PLUS
+from mtscore.metrics.consensus import CONSENSUS
+from mtscore.metrics.error_rates import CDER, CER, WER
+from mtscore.metrics.metric import Metric
+from mtscore.metrics.nist import NIST
+from mtscore.metrics.overlap import F1, PER, PRECISION, RECALL
+from mtscore.metrics.ter import TER
+
+DEFAULT_METRICS = [BLEU, CHRF, TER, NIST, WER, PER, CDER, PRECISION, RECALL, F1, *BLEU_BY_ORDER]
+METRICS = {metric.name: metric for metric in [*DEFAULT_METRICS, CHRF_PLUS_PLUS, CER, CONSENSUS]}
+
+
+def choose_metrics(names: str | Iterable[str] | None, references: int, systems: int) -> list[Metric]:
+    """The metrics of these names, which may be separated by commas, if the corpus has what they need."""
+    chosen = DEFAULT_METRICS
+    if names is not None:
+        listed = names if isinstance(names, str) else ",".join(names)
+        wanted = dict.fromkeys(listed.lower().replace(",", " ").split())
+        for name in wanted or [""]:
+            if name not in METRICS:
+                raise InputError(unknown_name("metric", name, METRICS))
+        chosen = [METRICS[name] for name in wanted]
+    for metric in chosen:
+        if metric.statistic.needs_references and not references:
+            raise InputError(f"{metric.name} needs a reference. Give one, or choose only the metric consensus.")
+    if CONSENSUS in chosen and systems < 2:
+        raise InputError("consensus compares systems with each other, so it needs at least two.")
+    return chosen
+
+
+def measure(batch: Batch, metrics: Sequence[Metric]) -> dict[str, Integers]:
+    """The statistics behind these metrics, each measured once, as (segments, systems, fields)."""
+    statistics = {metric.statistic.name: metric.statistic for metric in metrics}
+    return {name: statistic.measure(batch) for name, statistic in statistics.items()}

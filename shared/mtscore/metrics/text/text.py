@@ -1,0 +1,159 @@
+"""Many lines as one array of code points, with Unicode normalisation and lowercasing."""
+
+import sys
+import unicodedata
+from collections.abc import Callable, Sequence
+from enum import IntFlag
+from functools import cache, cached_property, partial
+
+import numpy as np
+
+from mtscore.jit import kernel
+from mtscore.jit.bits import MASK_WINDOW
+from mtscore.jit.cache import cached_table
+from mtscore.metrics.arrays import Flags, Integers, Sequences, Symbols, read_only
+
+CODE_POINTS = sys.maxunicode + 1
+SPACES = [point for point in range(0x3001) if chr(point).isspace()]
+_CODEC = ("utf-32-le", "surrogatepass")
+
+
+class Trait(IntFlag):
+    """What a line contains. Only the few lines with a rare trait are rewritten as Python strings."""
+
+    VISIBLE = 1  # anything but white space
+    COMPOSABLE = 2  # a character that NFC may change, move or join to its neighbour
+    MARKUP = 4  # the start of an XML entity or tag, or a line break
+    SPECIAL_CASE = 8  # a capital whose lower case is not one fixed character
+
+
+_VISIBLE = int(Trait.VISIBLE)
+
+
+def _build_traits() -> Flags:
+    table = np.full(CODE_POINTS, _VISIBLE, np.uint8)
+    table[SPACES] = 0
+    composable = list(range(0x1161, 0x11C3))  # Hangul vowels and final consonants compose by rule, not by table.
+    for character in map(chr, range(CODE_POINTS)):
+        if unicodedata.combining(character):
+            composable.append(ord(character))
+        if (parts := unicodedata.decomposition(character)) and not parts.startswith("<"):
+            stable = unicodedata.is_normalized("NFC", character)
+            composable.append(int(parts.split()[-1], 16) if stable else ord(character))
+    table[composable] |= int(Trait.COMPOSABLE)
+    table[[*map(ord, "&<\n")]] |= int(Trait.MARKUP)
+    table[[*map(ord, "İΣ")]] |= int(Trait.SPECIAL_CASE)
+    return table
+
+
+@cache
+def _trait_table() -> Flags:
+    return cached_table("traits", _build_traits)
+
+
+@cache
+def _lower_table() -> Symbols:
+    return cached_table("lower", lambda: np.array([ord(chr(c).lower()[0]) for c in range(CODE_POINTS)], np.uint32))
+
+
+@kernel
+def _collect_traits(points: Symbols, bounds: Integers, table: Flags, traits: Flags) -> None:
+    for line in range(len(traits)):
+        found = np.uint8(0)
+        for at in range(np.uint64(bounds[line]), np.uint64(bounds[line + 1])):
+            found |= table[points[at]]
+        traits[line] = found
+
+
+@kernel
+def _look_up(points: Symbols, table: Symbols, replaced: Symbols) -> None:
+    for at in range(len(points)):
+        replaced[at] = table[points[at]]
+
+
+@kernel
+def _drop_spaces(
+    points: Symbols, bounds: Integers, table: Flags, inner_too: bool, kept: Symbols, kept_bounds: Integers
+) -> None:
+    count = np.uint64(0)
+    for line in range(len(bounds) - 1):
+        start, end = bounds[line], bounds[line + 1]
+        while start < end and not table[points[start]] & _VISIBLE:
+            start += 1
+        while start < end and not table[points[end - 1]] & _VISIBLE:
+            end -= 1
+        for at in range(np.uint64(start), np.uint64(end)):
+            kept[count] = points[at]
+            count += np.uint64(table[points[at]] & _VISIBLE | (not inner_too))
+        kept_bounds[line + 1] = count
+
+
+def bounds_of(lengths: Integers) -> Integers:
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, out=bounds[1:])
+    return bounds
+
+
+def _encode(pieces: Sequence[str]) -> Symbols:
+    return np.frombuffer("".join([*pieces, " " * MASK_WINDOW]).encode(*_CODEC), np.uint32)
+
+
+class Text:
+    """Line k is `points[bounds[k] : bounds[k + 1]]`, and padding follows the last."""
+
+    def __init__(self, points: Symbols, bounds: Integers) -> None:
+        self.points = read_only(points)
+        self.bounds = bounds
+
+    @classmethod
+    def of(cls, lines: Sequence[str]) -> "Text":
+        return cls(_encode(lines), bounds_of(np.fromiter(map(len, lines), np.int64, len(lines))))
+
+    def __str__(self) -> str:
+        """All lines, with nothing between them."""
+        return str(self.points[: self.bounds[-1]].data, *_CODEC)
+
+    @cached_property
+    def _traits(self) -> Flags:
+        traits = np.empty(len(self.bounds) - 1, np.uint8)
+        _collect_traits(self.points, self.bounds, _trait_table(), traits)
+        return traits
+
+    def has(self, trait: Trait) -> Flags:
+        """Non-zero for each line with the trait."""
+        return self._traits & trait.value
+
+    def rewritten(self, trait: Trait, rewrite: Callable[[str], str]) -> tuple["Text", list[int]]:
+        """Apply `rewrite` to the lines that have a trait. Also returns the lines that it changed."""
+        suspects = self.has(trait).nonzero()[0]
+        if not len(suspects):
+            return self, []
+        whole, lengths = str(self), np.diff(self.bounds)
+        pieces: list[str] = []
+        changed, copied = [], 0
+        spans = (suspects.tolist(), self.bounds[suspects].tolist(), self.bounds[suspects + 1].tolist())
+        for line, start, end in zip(*spans, strict=True):
+            old = whole[start:end]
+            if (new := rewrite(old)) != old:
+                pieces += (whole[copied:start], new)
+                copied, lengths[line] = end, len(new)
+                changed.append(line)
+        return Text(_encode([*pieces, whole[copied:]]), bounds_of(lengths)) if changed else self, changed
+
+    def composed(self) -> tuple["Text", list[int]]:
+        """The text in NFC, and the lines that were not."""
+        return self.rewritten(Trait.COMPOSABLE, partial(unicodedata.normalize, "NFC"))
+
+    @cached_property
+    def lowered(self) -> "Text":
+        """The text as `str.lower` gives it."""
+        text, _ = self.rewritten(Trait.SPECIAL_CASE, str.lower)
+        points = np.empty_like(text.points)
+        _look_up(text.points, _lower_table(), points)
+        return Text(points, text.bounds)
+
+    def characters(self, *, inner_spaces: bool) -> Sequences:
+        """Each line's characters, without the white space around it, and with or without that inside it."""
+        kept, bounds = np.empty_like(self.points), np.zeros(len(self.bounds), np.int64)
+        _drop_spaces(self.points, self.bounds, _trait_table(), not inner_spaces, kept, bounds)
+        return Sequences(read_only(kept), bounds)

@@ -1,0 +1,82 @@
+"""Tokens as spans of a text, and their numbering."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mtscore.jit import inline, kernel
+from mtscore.jit.bits import MASK_WINDOW, TEXT_WINDOW, signed, window_sum, windows_differ
+from mtscore.metrics.arrays import Integers, Sequences, Symbols, read_only
+from mtscore.metrics.text.text import Text, bounds_of
+
+HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
+_BLANK = ord(" ")
+
+
+@inline
+def _same_text(points: Symbols, start: int, other: int, length: int) -> bool:
+    while not windows_differ(points, start, other, length):
+        if length <= TEXT_WINDOW:
+            return True
+        start, other, length = start + TEXT_WINDOW, other + TEXT_WINDOW, length - TEXT_WINDOW
+    return False
+
+
+@kernel
+def _number_tokens(
+    points: Symbols, starts: Symbols, ends: Symbols, factor: np.uint64, slots: Symbols, numbers: Symbols
+) -> None:
+    """Give each token the index of its first occurrence, by open addressing.
+
+    The hash only says where to start looking. Tokens are the same when their text is.
+    """
+    last_slot = np.uint64(len(slots) - 1)
+    for token in range(len(starts)):
+        start = signed(starts[token])
+        length = signed(ends[token]) - start
+        digest = window_sum(points, start, length) * factor
+        for done in range(TEXT_WINDOW, length, TEXT_WINDOW):
+            digest = (digest + window_sum(points, start + done, length - done)) * factor
+        slot = (digest >> np.uint64(32)) & last_slot
+        while slots[slot]:
+            first = np.uint64(slots[slot] - 1)
+            if ends[first] - starts[first] == length and _same_text(points, start, signed(starts[first]), length):
+                break
+            slot = (slot + np.uint64(1)) & last_slot
+        else:
+            slots[slot] = token + 1
+        numbers[token] = slots[slot] - 1
+
+
+@kernel
+def _copy_tokens(points: Symbols, starts: Symbols, ends: Symbols, places: Integers, joined: Symbols) -> None:
+    for token in range(len(starts)):
+        for offset in range(signed(ends[token]) - signed(starts[token])):
+            joined[places[token] + offset] = points[starts[token] + offset]
+
+
+class Tokens(NamedTuple):
+    """Token t is `points[starts[t] : ends[t]]`, and line k holds the tokens from `bounds[k]` to `bounds[k + 1]`."""
+
+    points: Symbols
+    starts: Symbols
+    ends: Symbols
+    bounds: Integers
+
+    def numbered(self) -> Sequences:
+        """Each token as the index of its first occurrence."""
+        slots = np.zeros(1 << (len(self.starts) * 3 // 2).bit_length(), np.uint32)
+        numbers = np.zeros(len(self.starts) + MASK_WINDOW, np.uint32)
+        _number_tokens(self.points, self.starts, self.ends, HASH_FACTOR, slots, numbers)
+        return Sequences(read_only(numbers), self.bounds)
+
+    def joined(self) -> Text:
+        """The lines with one space after each token."""
+        places = bounds_of((self.ends - self.starts).astype(np.int64) + 1)
+        points = np.full(places[-1] + MASK_WINDOW, _BLANK, np.uint32)
+        _copy_tokens(self.points, self.starts, self.ends, places, points)
+        return Text(points, places[self.bounds])
+
+    def spell(self, indices: Integers) -> str:
+        """The chosen tokens, with one space after each."""
+        return str(Tokens(self.points, self.starts[indices], self.ends[indices], np.array([0, len(indices)])).joined())
