@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -36,10 +35,15 @@ class Batch:
     ) -> None:
         self.options = options
         self.reference_counts = reference_counts
-        text = Text.of(list(chain.from_iterable(zip(*references, *systems, strict=True))))
+        columns = [*references, *systems]
+        interleaved = [""] * (len(columns) * len(columns[0]))
+        for index, column in enumerate(columns):
+            interleaved[index :: len(columns)] = column
+        text = Text.of(interleaved)
+        self.longest_line = int((text.bounds[1:] - text.bounds[:-1]).max())
         text, composed = text.composed() if options.normalize is Normalization.NFC else (text, [])
         self.text = text.lowered if options.lowercase else text
-        lines = np.arange(len(text.bounds) - 1).reshape(-1, len(references) + len(systems))
+        lines = np.arange(len(text.bounds) - 1).reshape(-1, len(columns))
         self.composed_segments = len({line // lines.shape[1] for line in composed})
         self.hypotheses: Integers = lines[:, len(references) :].copy()
         """The line of each segment and system."""

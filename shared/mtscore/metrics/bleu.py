@@ -54,9 +54,8 @@ def _score_rows(
 
 
 def _smoothed(rows: Floats, options: Options, effective: bool = False) -> Floats:
-    floor, added = (
-        options.smooth_value if options.smooth is way else 0.0 for way in (Smoothing.FLOOR, Smoothing.ADD_K)
-    )
+    floor = options.smooth_value if options.smooth is Smoothing.FLOOR else 0.0
+    added = options.smooth_value if options.smooth is Smoothing.ADD_K else 0.0
     scores = np.empty(len(rows))
     _score_rows(rows, 1, _ORDERS, effective, options.smooth is Smoothing.EXP, floor, added, scores)
     return scores

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtscore.jit import inline, subroutine
-from mtscore.jit.bits import NONE, ONE, count_ones, equal_mask, low_bits, signed
+from mtscore.jit.bits import ALL, NONE, ONE, count_ones, equal_mask, low_bits, signed
 from mtscore.metrics.arrays import Integers, Masks, Narrow, Sequences, Symbols
 from mtscore.metrics.text.tokens import HASH_FACTOR
 
@@ -24,7 +24,8 @@ _TABLE_COST = 6
 class Workspace(NamedTuple):
     taken: Masks
     """The result, as (blocks, orders): bit k of block b is the n-gram that starts at b × BLOCK + k."""
-    unmatched: Narrow
+    places: Masks
+    unmatched: Masks
     keys: Masks
     wanted: Narrow
     grams: Narrow
@@ -34,7 +35,8 @@ class Workspace(NamedTuple):
         longest = max(int(lines.lengths.max()) for lines in sequences)
         return cls(
             np.empty((longest // BLOCK + 1, ORDERS), np.uint64),
-            np.empty((longest, 8), np.int8),
+            np.empty(longest + ORDERS, np.uint64),
+            np.empty((longest, ORDERS), np.uint64),
             np.empty(4 * longest, np.uint64),
             np.empty(4 * longest, np.int32),
             np.empty(2 * longest, np.int32),
@@ -42,33 +44,36 @@ class Workspace(NamedTuple):
 
 
 @inline
-def _take_first(found: np.uint64, free: np.uint64, unmatched: Narrow, order: int) -> np.uint64:
+def _take_first(found: np.uint64, free: np.uint64, unmatched: Masks, order: int) -> np.uint64:
     """Take the first free place among `found`, unless an earlier block matched this n-gram. Returns those left."""
     waiting = unmatched[order]
-    places = found & free & np.uint64(np.int64(waiting))
-    unmatched[order] = waiting & -np.int8(places == NONE)
+    places = found & free & waiting
+    unmatched[order] = NONE if places else waiting
     return free ^ (places & (NONE - places))
 
 
 @inline
 def _match_by_masks(hypothesis: Symbols, symbols: Symbols, start: int, length: int, space: Workspace) -> None:
-    """Walk the hypothesis backwards: an n-gram is found where its first symbol is, just before its own tail."""
+    """An n-gram is found where each of its symbols is, shifted back by its place. The six orders stay in registers."""
+    places = space.places
     for at in range(len(hypothesis)):
-        for order in range(8):
-            space.unmatched[at, order] = -1
+        for order in range(ORDERS):
+            space.unmatched[at, order] = ALL
+    for order in range(ORDERS):
+        places[len(hypothesis) + order] = NONE
     for block in range((length + BLOCK - 1) // BLOCK):
         inside = low_bits(length - block * BLOCK)
+        for at in range(len(hypothesis)):
+            places[at] = equal_mask(symbols, start + block * BLOCK, hypothesis[at]) & inside
         free1 = free2 = free3 = free4 = free5 = free6 = starts = inside & low_bits(BLOCK)
-        found1 = found2 = found3 = found4 = found5 = NONE
-        for step in range(len(hypothesis)):
-            at = np.uint64(len(hypothesis) - 1 - step)
-            here = equal_mask(symbols, start + block * BLOCK, hypothesis[at]) & inside
-            found6, found5, found4 = here & (found5 >> ONE), here & (found4 >> ONE), here & (found3 >> ONE)
-            found3, found2, found1 = here & (found2 >> ONE), here & (found1 >> ONE), here
-            unmatched = space.unmatched[at]
-            free1, free2 = _take_first(found1, free1, unmatched, 0), _take_first(found2, free2, unmatched, 1)
-            free3, free4 = _take_first(found3, free3, unmatched, 2), _take_first(found4, free4, unmatched, 3)
-            free5, free6 = _take_first(found5, free5, unmatched, 4), _take_first(found6, free6, unmatched, 5)
+        for at in range(len(hypothesis)):
+            unmatched, found = space.unmatched[at], places[at]
+            free1, found = _take_first(found, free1, unmatched, 0), found & (places[at + 1] >> 1)
+            free2, found = _take_first(found, free2, unmatched, 1), found & (places[at + 2] >> 2)
+            free3, found = _take_first(found, free3, unmatched, 2), found & (places[at + 3] >> 3)
+            free4, found = _take_first(found, free4, unmatched, 3), found & (places[at + 4] >> 4)
+            free5, found = _take_first(found, free5, unmatched, 4), found & (places[at + 5] >> 5)
+            free6 = _take_first(found, free6, unmatched, 5)
         taken = space.taken[block]
         taken[0], taken[1], taken[2] = starts ^ free1, starts ^ free2, starts ^ free3
         taken[3], taken[4], taken[5] = starts ^ free4, starts ^ free5, starts ^ free6

@@ -1,5 +1,6 @@
 """Many lines as one array of code points, with Unicode normalisation and lowercasing."""
 
+import codecs
 import sys
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -15,7 +16,6 @@ from mtscore.metrics.arrays import Flags, Integers, Sequences, Symbols, read_onl
 
 CODE_POINTS = sys.maxunicode + 1
 SPACES = [point for point in range(0x3001) if chr(point).isspace()]
-_CODEC = ("utf-32-le", "surrogatepass")
 
 
 class Trait(IntFlag):
@@ -94,24 +94,30 @@ def bounds_of(lengths: Integers) -> Integers:
     return bounds
 
 
-def _encode(pieces: Sequence[str]) -> Symbols:
-    return np.frombuffer("".join([*pieces, " " * MASK_WINDOW]).encode(*_CODEC), np.uint32)
+def _encode(text: str) -> bytes:
+    return codecs.utf_32_le_encode(text, "surrogatepass")[0]
+
+
+def _decode(points: memoryview) -> str:
+    return codecs.utf_32_le_decode(points, "surrogatepass", True)[0]
 
 
 class Text:
     """Line k is `points[bounds[k] : bounds[k + 1]]`, and padding follows the last."""
 
-    def __init__(self, points: Symbols, bounds: Integers) -> None:
-        self.points = read_only(points)
+    def __init__(self, points: Symbols | bytes, bounds: Integers) -> None:
+        self.points = np.frombuffer(points, np.uint32) if isinstance(points, bytes) else read_only(points)
         self.bounds = bounds
 
     @classmethod
     def of(cls, lines: Sequence[str]) -> "Text":
-        return cls(_encode(lines), bounds_of(np.fromiter(map(len, lines), np.int64, len(lines))))
+        return cls(
+            _encode("".join([*lines, " " * MASK_WINDOW])), bounds_of(np.fromiter(map(len, lines), np.int64, len(lines)))
+        )
 
     def __str__(self) -> str:
         """All lines, with nothing between them."""
-        return str(self.points[: self.bounds[-1]].data, *_CODEC)
+        return _decode(self.points.data[: self.bounds[-1]])
 
     @cached_property
     def _traits(self) -> Flags:
@@ -128,17 +134,17 @@ class Text:
         suspects = self.has(trait).nonzero()[0]
         if not len(suspects):
             return self, []
-        whole, lengths = str(self), np.diff(self.bounds)
-        pieces: list[str] = []
+        encoded, lengths = self.points.data, np.diff(self.bounds)
+        pieces: list[memoryview | bytes] = []
         changed, copied = [], 0
         spans = (suspects.tolist(), self.bounds[suspects].tolist(), self.bounds[suspects + 1].tolist())
         for line, start, end in zip(*spans, strict=True):
-            old = whole[start:end]
+            old = _decode(encoded[start:end])
             if (new := rewrite(old)) != old:
-                pieces += (whole[copied:start], new)
+                pieces += (encoded[copied:start], _encode(new))
                 copied, lengths[line] = end, len(new)
                 changed.append(line)
-        return Text(_encode([*pieces, whole[copied:]]), bounds_of(lengths)) if changed else self, changed
+        return Text(b"".join([*pieces, encoded[copied:]]), bounds_of(lengths)) if changed else self, changed
 
     def composed(self) -> tuple["Text", list[int]]:
         """The text in NFC, and the lines that were not."""

@@ -38,14 +38,13 @@ def _number_tokens(
         for done in range(TEXT_WINDOW, length, TEXT_WINDOW):
             digest = (digest + window_sum(points, start + done, length - done)) * factor
         slot = (digest >> np.uint64(32)) & last_slot
-        while slots[slot]:
-            first = np.uint64(slots[slot] - 1)
+        while True:
+            # An empty slot holds the highest number, so a new token meets itself there, and takes no other branch.
+            first = slots[slot] = min(slots[slot], np.uint32(token))
             if ends[first] - starts[first] == length and _same_text(points, start, signed(starts[first]), length):
                 break
             slot = (slot + np.uint64(1)) & last_slot
-        else:
-            slots[slot] = token + 1
-        numbers[token] = slots[slot] - 1
+        numbers[token] = first
 
 
 @kernel
@@ -65,7 +64,7 @@ class Tokens(NamedTuple):
 
     def numbered(self) -> Sequences:
         """Each token as the index of its first occurrence."""
-        slots = np.zeros(1 << (len(self.starts) * 3 // 2).bit_length(), np.uint32)
+        slots = np.full(1 << (len(self.starts) * 2).bit_length(), 0xFFFFFFFF, np.uint32)
         numbers = np.zeros(len(self.starts) + MASK_WINDOW, np.uint32)
         _number_tokens(self.points, self.starts, self.ends, HASH_FACTOR, slots, numbers)
         return Sequences(read_only(numbers), self.bounds)
