@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.types import unliteral
+from numba.core.types.misc import unliteral
 
 from mtscore.jit.cache import cache_folder
 

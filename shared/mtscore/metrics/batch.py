@@ -52,7 +52,7 @@ class Batch:
 
     @cached_property
     def _present(self) -> NDArray[np.bool_]:
-        return self.text.has(Trait.VISIBLE)[self.given_references] != 0
+        return self.text.has(Trait.VISIBLE)[self.given_references].astype(bool)
 
     @cached_property
     def references(self) -> Integers:

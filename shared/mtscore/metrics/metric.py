@@ -69,9 +69,8 @@ def to_fixed_point(values: Floats) -> Integers:
 def exact_sum(statistics: Integers) -> NDArray[np.object_]:
     """Sum over the first axis into Python integers, since fixed-point sums over a corpus can pass 64 bits."""
     if statistics.max() < (1 << 63) // len(statistics):
-        sums: NDArray[np.object_] = statistics.sum(axis=0).astype(object)
-        return sums
-    return exact_sum(statistics >> 32) * (1 << 32) + exact_sum(statistics & 0xFFFFFFFF)
+        return np.asarray(statistics.sum(axis=0), object)
+    return np.asarray(exact_sum(statistics >> 32) * (1 << 32) + exact_sum(statistics & 0xFFFFFFFF), object)
 
 
 def best_reference(cost: NDArray[Any], reference_length: Integers, *fields: Integers) -> Integers:

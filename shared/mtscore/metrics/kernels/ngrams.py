@@ -47,7 +47,7 @@ class Workspace(NamedTuple):
 def _take_first(found: np.uint64, free: np.uint64, unmatched: Masks, order: int) -> np.uint64:
     """Take the first free place among `found`, unless an earlier block matched this n-gram. Returns those left."""
     waiting = unmatched[order]
-    places = found & free & waiting
+    places: np.uint64 = found & free & waiting
     unmatched[order] = NONE if places else waiting
     return free ^ (places & (NONE - places))
 

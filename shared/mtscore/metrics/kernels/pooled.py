@@ -85,4 +85,5 @@ def pooled_matches(batch: Batch, orders: int, weights: ReferenceCounts = _NO_COU
 
 def ngram_totals(lengths: Integers, orders: int) -> Integers:
     """How many n-grams of each order lines of these lengths have, on a new last axis."""
-    return np.maximum(lengths[..., None] - np.arange(orders), 0)
+    totals: Integers = np.maximum(lengths[..., None] - np.arange(orders), 0)
+    return totals

@@ -127,7 +127,7 @@ class Text:
 
     def has(self, trait: Trait) -> Flags:
         """Non-zero for each line with the trait."""
-        return self._traits & trait.value
+        return self._traits & np.uint8(trait.value)
 
     def rewritten(self, trait: Trait, rewrite: Callable[[str], str]) -> tuple["Text", list[int]]:
         """Apply `rewrite` to the lines that have a trait. Also returns the lines that it changed."""

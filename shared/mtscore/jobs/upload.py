@@ -1,0 +1,68 @@
+"""Submitting a job of any kind: upload its inputs under a lease, then seal it."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from sqlalchemy.exc import IntegrityError
+
+from mtscore.errors import InputError, ServiceError
+from mtscore.jobs.leases import renewing
+from mtscore.store import jobs
+from mtscore.store.jobs import Stage
+from mtscore.store.removal import clear_abandoned, delete_job
+from mtscore.store.schema import Store
+from mtscore.store.shards import Write
+from mtscore.store.tables import Job
+
+
+def fingerprint(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+class Upload:
+    def __init__(self, store: Store, kind: str, name: str | None) -> None:
+        self.store, self.name = store, name
+        self.job_id = jobs.begin_upload(store, kind)
+        self.is_sealed = False
+
+    def write(self, *writes: Write) -> None:
+        """One short transaction, which also renews the lease."""
+        with self.store.writing() as connection:
+            jobs.continue_upload(self.store, connection, self.job_id)
+            for write in writes:
+                write(connection)
+
+    def seal(self, stages: Sequence[Stage], *writes: Write, tags: dict[str, str] | None = None, **fields: Any) -> Job:
+        """Make the job exist, with these fields. If its name is taken by a job with its fingerprint, return that."""
+        try:
+            self.write(*writes, lambda sql: jobs.seal(sql, self.job_id, stages, tags or {}, name=self.name, **fields))
+        except IntegrityError:
+            if not self.name or not (namesake := jobs.job_named(self.store, self.name)):
+                raise
+            if namesake.fingerprint != fields["fingerprint"]:
+                raise InputError(
+                    f"Job {namesake.id} is already named {self.name!r}, and has other inputs or settings. "
+                    f"Choose another name, or run `mtscore delete {namesake.id}`."
+                ) from None
+            return namesake
+        self.is_sealed = True
+        return jobs.get_job(self.store, self.job_id)
+
+
+@contextmanager
+def uploading(store: Store, kind: str, name: str | None = None) -> Iterator[Upload]:
+    """An upload that leaves nothing behind unless it is sealed."""
+    if name is not None:
+        jobs.check_job_name(name)
+    clear_abandoned(store)
+    upload = Upload(store, kind, name)
+    try:
+        with renewing(store, upload.write):
+            yield upload
+    finally:
+        if not upload.is_sealed:
+            with suppress(ServiceError):  # Then it is cleared when its lease has run out.
+                delete_job(store, upload.job_id)

@@ -1,0 +1,74 @@
+"""The first schema."""
+
+from typing import Any
+from uuid import uuid4
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+_WIDE_METRICS = "bleu chrf ter nist wer per cder precision recall f1 bleu1 bleu2 bleu3 bleu4 chrfpp cer consensus"
+
+
+def _create(name: str, key: dict[str, Any], required: dict[str, Any], optional: Any = None, **options: Any) -> sa.Table:
+    return op.create_table(
+        name,
+        *(sa.Column(column, kind, primary_key=True) for column, kind in key.items()),
+        *(sa.Column(column, kind, nullable=False) for column, kind in required.items()),
+        *(sa.Column(column, kind) for column, kind in (optional or {}).items()),
+        **options,
+    )
+
+
+def _create_view(name: str, table: str, columns: str) -> None:
+    op.execute(
+        f"CREATE VIEW {name} AS SELECT job.id AS job, job.name AS job_name, job_system.name AS system, {columns} "
+        f"FROM {table} AS scores JOIN job ON job.id = scores.job_id AND job.state = 'done' "
+        "JOIN job_system ON job_system.job_id = scores.job_id AND job_system.position = scores.system"
+    )
+
+
+def upgrade() -> None:
+    number, text, real, moment = sa.Integer, sa.String, sa.Double, sa.DateTime(timezone=True)
+    job = {"job_id": number}
+    op.bulk_insert(_create("store_identity", {"uuid": text}, {}), [{"uuid": uuid4().hex}])
+    _create(
+        "job",
+        {"id": number},
+        {"kind": text, "state": text, "owner": text, "created_at": moment, "lease_until": real, "work": real}
+        | {"spec": sa.JSON, "result": sa.JSON},
+        {"name": text, "finished_at": moment, "fingerprint": text, "reference_fingerprint": text, "error": text},
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_job_name", "job", ["name"], unique=True)
+    op.create_index("ix_job_state", "job", ["state"])
+    op.create_index("ix_job_owner", "job", ["owner"])
+    _create("job_tag", job | {"key": text}, {"value": text})
+    _create(
+        "shard",
+        job | {"stage": number, "part": number},
+        {"step": text, "label": text, "work": real, "attempts": number, "lease_until": real},
+        {"token": text, "published_at": real, "error": text},
+    )
+    _create("artifact", job | {"name": text, "part": number, "piece": number}, {"data": sa.LargeBinary})
+    if op.get_bind().dialect.name == "postgresql":  # The data is compressed already.
+        op.execute("ALTER TABLE artifact ALTER COLUMN data SET STORAGE EXTERNAL")
+    _create("batch", job | {"part": number}, {"first_segment": number, "last_segment": number})
+    _create("segment_label", job | {"key": text, "first_segment": number}, {"last_segment": number, "value": text})
+    _create("job_system", job | {"position": number}, {"name": text})
+    _create(
+        "job_metric",
+        job | {"name": text},
+        {"position": number, "signature": text, "higher_is_better": sa.Boolean, "bounded": sa.Boolean},
+    )
+    _create("corpus_score", job | {"system": number, "metric": text}, {"score": real})
+    output = {"segment": number, "system": number}
+    _create("segment_score", job | output, {}, dict.fromkeys(_WIDE_METRICS.split(), real), sqlite_with_rowid=False)
+    _create("outside_score", job | {"metric": text} | output, {"score": real}, sqlite_with_rowid=False)
+
+    wide = ", ".join(f'scores."{metric}"' for metric in _WIDE_METRICS.split())
+    _create_view("scores_by_system", "corpus_score", "scores.metric, scores.score")
+    _create_view("scores_by_segment", "segment_score", f"scores.segment, {wide}")
+    _create_view("outside_scores_by_segment", "outside_score", "scores.segment, scores.metric, scores.score")
