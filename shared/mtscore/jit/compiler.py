@@ -24,9 +24,13 @@ def kernel(function: Function) -> Function:
     # Numba reads this setting when it decorates. Restoring it leaves the caller's own Numba code alone.
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder(function.__module__))
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        compiled = numba.njit(cache=True, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = previous
+    # The public method first imports Numba's whole compiler, and SciPy with it: a quarter of a small job's time.
+    # Machine code that needs no run-time support loads without it.
+    compiled._cache.load_overload = compiled._cache._load_overload
+    return cast(Function, compiled)
 
 
 def subroutine(function: Function) -> Function:

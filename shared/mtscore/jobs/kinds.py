@@ -14,6 +14,8 @@ Step = Callable[[Store, Job, int], Outcome]
 
 _MODULES = {
     SCORING: "mtscore.jobs.scoring.steps",
+    "fit": "mtscore.jobs.fitting.steps",
+    "compare": "mtscore.jobs.comparing.steps",
 }
 
 

@@ -8,8 +8,9 @@ import zstandard
 from numpy.typing import NDArray
 
 
-def compress(data: bytes) -> bytes:
-    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(data)
+def compress(data: bytes, *, transient: bool = False) -> bytes:
+    """Data that only passes between two stages is compressed faster and less."""
+    return zstandard.ZstdCompressor(level=-4 if transient else 1, write_checksum=True).compress(data)
 
 
 def join_lines(lines: list[str]) -> bytes:
@@ -24,20 +25,20 @@ def unpack_lines(packed: bytes, files: int) -> list[list[str]]:
     return [lines[file * size : (file + 1) * size] for file in range(files)]
 
 
-def pack(notes: Any = None, **arrays: NDArray[Any]) -> bytes:
+def pack(notes: Any, arrays: dict[str, NDArray[Any]] | None = None, *, transient: bool = False) -> bytes:
     """A line of JSON that holds the notes and describes the arrays, and then each array's bytes.
 
     An array is stored as planes, the first byte of every item and then the second and so on, since small numbers
     compress much better so. An array of integers from 0 up is first narrowed to the bytes that it needs.
     """
     layout, planes = {}, []
-    for name, array in arrays.items():
+    for name, array in (arrays or {}).items():
         stored = array
         if array.dtype.kind in "iu" and array.size and array.min() >= 0:
             stored = array.astype(np.min_scalar_type(array.max()), copy=False)
         layout[name] = [array.dtype.str, stored.dtype.str, array.shape]
         planes.append(np.ascontiguousarray(stored).reshape(-1).view(np.uint8).reshape(-1, stored.itemsize).T.tobytes())
-    return compress(b"".join([json.dumps([notes, layout]).encode(), b"\n", *planes]))
+    return compress(b"".join([json.dumps([notes, layout]).encode(), b"\n", *planes]), transient=transient)
 
 
 def unpack(packed: bytes) -> tuple[Any, dict[str, NDArray[Any]]]:

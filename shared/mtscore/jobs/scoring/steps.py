@@ -47,10 +47,10 @@ def _split_ngrams(store: Store, job: Job, batch: int) -> Outcome:
     references = read_text(store, job, "references", batch)
     routes, parcels = split_references(references, settings_of(job)[0], job.spec["partitions"])
     packed = [
-        Packed(_ROUTES, batch, pack(routes=routes)),
+        Packed(_ROUTES, batch, pack(None, {"routes": routes}, transient=True)),
         Packed(_PARCEL_SIZES, batch, pack([len(parcel.grams) for parcel in parcels])),
         *(
-            Packed(_PARCELS, partition, pack(parcel.vocabulary, grams=parcel.grams), piece=batch)
+            Packed(_PARCELS, partition, pack(parcel.vocabulary, {"grams": parcel.grams}, transient=True), piece=batch)
             for partition, parcel in enumerate(parcels)
         ),
     ]
@@ -63,7 +63,10 @@ def _count_ngrams(store: Store, job: Job, partition: int) -> Outcome:
     stored = map(unpack, artifacts.stream(store, job.id, _PARCELS, partition, job.spec["batches"]))
     parcels = (Parcel(vocabulary, arrays["grams"]) for vocabulary, arrays in stored)
     answers, tokens = count_partition(parcels, int(sizes[:, partition].sum())), int(sizes.sum())
-    packed = [Packed(_COUNTS, batch, pack(tokens, counts=counts), partition) for batch, counts in enumerate(answers)]
+    packed = [
+        Packed(_COUNTS, batch, pack(tokens, {"counts": counts}, transient=True), partition)
+        for batch, counts in enumerate(answers)
+    ]
     return Outcome([artifacts.discard(job.id, _PARCELS, partition), artifacts.put(job.id, packed)])
 
 
@@ -81,7 +84,7 @@ def _score(store: Store, job: Job, part: int) -> Outcome:
     scores = {metric.name: metric.score_segments(statistics[metric.statistic.name], options) for metric in metrics}
     sums = {name: exact_sum(values).tolist() for name, values in statistics.items()}
     packed = [
-        Packed(STATISTICS, part, pack(**{name: np.moveaxis(values, 2, 0) for name, values in statistics.items()})),
+        Packed(STATISTICS, part, pack(None, {name: np.moveaxis(values, 2, 0) for name, values in statistics.items()})),
         Packed(_SUMS, part, pack({"sums": sums, "composed": batch.composed_segments})),
     ]
     return Outcome(

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+# The tests' reference material, if it lies beside the checkout.
+export MTSCORE_TEST_DATA ?= $(if $(wildcard ../shared/edge-cases.jsonl),$(abspath ../shared))
+
+.PHONY: demo test lint bench constraints
+
+demo: .venv/installed
+	@$(BIN)/mtscore demo
+
+test: lint
+	@.ci/install-programs
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-dev .venv/installed-bench
+	$(BIN)/python -m benchmarks.in_memory
+	$(BIN)/python -m benchmarks.command
+
+# Pin what is installed now.
+constraints:
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mtscore needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[$*]'
+	@touch $@

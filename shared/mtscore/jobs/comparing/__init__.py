@@ -1,0 +1,1 @@
+"""The job that resamples a scored corpus."""

@@ -1,0 +1,5 @@
+"""What each shard computes."""
+
+
+def warm_up() -> None:
+    pass
