@@ -1,0 +1,114 @@
+"""Human preferences as inequalities over features, cut into folds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mtscore.combination.features import Doubles, Integers, Scaling
+from mtscore.combination.formula import check_metric_names
+from mtscore.combination.ratings import RatedSet
+from mtscore.errors import InputError
+
+FOLDS = 5
+_COMPARISONS_AT_ONCE = 1 << 22
+
+
+def rated_pairs(human: Doubles) -> tuple[Integers, Integers]:
+    """Every two rated outputs of a unit, as indices into the flattened array. The second is never rated higher."""
+    systems = human.shape[1]
+    earlier = np.triu(np.ones((systems, systems), bool), 1)
+    units_at_once = max(1, _COMPARISONS_AT_ONCE // max(1, systems**2))
+    firsts, seconds = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    for start in range(0, len(human), units_at_once):
+        left, right = human[start : start + units_at_once, :, None], human[start : start + units_at_once, None, :]
+        unit, first, second = np.nonzero((left > right) | ((left == right) & earlier))
+        firsts.append((start + unit) * systems + first)
+        seconds.append((start + unit) * systems + second)
+    return np.concatenate(firsts), np.concatenate(seconds)
+
+
+def require_preferences(count: int) -> None:
+    if not count:
+        raise InputError("No unit has two systems that humans rated differently. Add ratings of the same units.")
+
+
+@dataclass(frozen=True)
+class Inequalities:
+    """One for each two systems in a unit that humans did not tie."""
+
+    differences: Integers
+    """(inequalities, metrics): the preferred output's features less the other's."""
+    units: Integers
+    """Each inequality's unit, numbered through all the sets."""
+    unit_groups: Integers
+    """Each unit's document, or without documents a number of its own."""
+    unit_folds: Integers
+    scalings: tuple[Scaling, ...]
+    sets: tuple[tuple[str, int], ...]
+    """The fingerprint of each rated set and its number of units."""
+
+    @classmethod
+    def of(cls, rated: RatedSet | Sequence[RatedSet], metrics: Sequence[str]) -> "Inequalities":
+        """Pool the inequalities of one set or several, which may differ in their systems."""
+        sets = [rated] if isinstance(rated, RatedSet) else rated
+        names = metrics.split(",") if isinstance(metrics, str) else list(metrics)
+        check_metric_names(names)
+        require_preferences(len(sets))
+        scalings = tuple(Scaling.over(name, [each.metric(name) for each in sets]) for name in names)
+        differences, units, offset = [], [], 0
+        for each in sets:
+            better, worse = rated_pairs(each.human)
+            untied = each.human.ravel()[better] > each.human.ravel()[worse]
+            better, worse = better[untied], worse[untied]
+            differences.append(np.empty((len(better), len(names)), np.int64))
+            for column, scaling in enumerate(scalings):
+                features = scaling.features(each.metric(scaling.metric).values).ravel()
+                differences[-1][:, column] = features[better] - features[worse]
+            units.append(offset + better // each.human.shape[1])
+            offset += len(each.human)
+        pooled_units = np.concatenate(units)
+        require_preferences(len(pooled_units))
+        groups, folds = _assign_folds(sets, np.bincount(pooled_units, minlength=offset) > 0)
+        identities = tuple((each.fingerprint(), len(each.human)) for each in sets)
+        return cls(np.concatenate(differences), pooled_units, groups, folds, scalings, identities)
+
+    @property
+    def folds(self) -> Integers:
+        """The fold that holds each inequality out."""
+        return self.unit_folds[self.units]
+
+    @property
+    def fold_count(self) -> int:
+        """Five, or fewer if the data have fewer parts. 0 if nothing can be held out."""
+        last = int(self.unit_folds.max())
+        return last + 1 if last else 0
+
+    def training_sets(self) -> Iterator[Integers]:
+        """All the differences, and then those outside each fold in turn."""
+        yield self.differences
+        folds = self.folds
+        for fold in range(self.fold_count):
+            yield self.differences[folds != fold]
+
+
+def _assign_folds(sets: Sequence[RatedSet], informative: np.typing.NDArray[np.bool_]) -> tuple[Integers, Integers]:
+    """Deal documents to the folds in turn. A set with fewer than two is cut into runs of consecutive units.
+
+    A document has one fold in all sets, since language pairs often translate the same source.
+    """
+    groups, folds = np.zeros((2, len(informative)), np.int64)
+    documents: dict[str, int] = {}
+    offset = 0
+    for each in sets:
+        units = np.flatnonzero(informative[offset : offset + len(each.human)])
+        names = [] if each.documents is None else [each.documents[unit] for unit in units.tolist()]
+        units += offset
+        if len(set(names)) > 1:
+            groups[units] = [documents.setdefault(name, len(documents)) for name in names]
+            folds[units] = groups[units] % FOLDS
+        else:
+            groups[units] = len(informative) + units
+            folds[units] = np.arange(len(units)) * min(FOLDS, len(units)) // max(1, len(units))
+        offset += len(each.human)
+    return groups, folds
