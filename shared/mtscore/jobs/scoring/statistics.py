@@ -1,0 +1,49 @@
+"""Reading back a finished scoring job's statistics."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+import numpy as np
+
+from mtscore.errors import JobError
+from mtscore.jobs.scoring.steps import STATISTICS
+from mtscore.metrics.arrays import Floats, Integers
+from mtscore.store import artifacts
+from mtscore.store.corpus import batch_span
+from mtscore.store.packing import unpack
+from mtscore.store.schema import Store
+from mtscore.store.tables import Job
+
+
+def batch_statistics(
+    store: Store, job: Job, names: Collection[str], parts: Iterable[int] | None = None
+) -> Iterator[tuple[slice, dict[str, Integers]]]:
+    """For each batch, or each of `parts`: its segments, from 0, and each statistic as (segments, systems, fields).
+
+    `names` are those of statistics, as in `metric.statistic.name`.
+    """
+    for part in range(job.spec["batches"]) if parts is None else parts:
+        if not (stored := artifacts.fetch(store, job.id, STATISTICS, part)):
+            raise JobError(f"Job {job.id} no longer has its segments' statistics. Score the corpus again.")
+        first, last = batch_span(store, job.id, part)
+        arrays = unpack(stored[0])[1]
+        yield slice(first - 1, last), {name: np.moveaxis(arrays[name], 0, 2) for name in names}
+
+
+def grouped_statistics(store: Store, job: Job, names: Collection[str], groups: Integers) -> dict[str, Floats]:
+    """Each statistic summed as (groups, systems, fields), ready for `metric.score_sums`.
+
+    `groups` has each segment's group, from 0, or -1 to leave it out. The sums are the same for any batch size.
+    """
+    # Fixed-point sums can pass 64 bits, so the two halves of each number are summed apart.
+    halves: dict[str, Integers] = {}
+    for segments, statistics in batch_statistics(store, job, names):
+        codes = groups[segments]
+        order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
+        present, starts = np.unique(codes[order], return_index=True)
+        for name, values in statistics.items():
+            if name not in halves:
+                halves[name] = np.zeros((2, groups.max() + 1, *values.shape[1:]), np.int64)
+            ordered = values[order]
+            halves[name][0, present] += np.add.reduceat(ordered >> 32, starts)
+            halves[name][1, present] += np.add.reduceat(ordered & 0xFFFFFFFF, starts)
+    return {name: high * float(1 << 32) + low for name, (high, low) in halves.items()}
