@@ -1,20 +1,25 @@
 """Segment scores, as SQL rows on one side and arrays of (segments, systems) on the other."""
 
+import math
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, Table, delete, select
 
-from mtscore.store.bulk import insert_columns
+from mtscore.errors import InputError
+from mtscore.store.amending import amending
+from mtscore.store.bulk import insert_columns, insert_rows
 from mtscore.store.jobs import get_job
 from mtscore.store.schema import Store
 from mtscore.store.shards import Write
-from mtscore.store.tables import Job, OutsideScore, SegmentScore, table_of
+from mtscore.store.tables import CorpusScore, Job, JobMetric, OutsideScore, SegmentScore, table_of
 
-Scores = dict[str, NDArray[np.float64]]
+Array = NDArray[np.float64]
+Scores = dict[str, Array]
 """By metric, as (segments, systems). NaN stands for an output that has no score."""
 
 _WIDE, _LONG = table_of(SegmentScore), table_of(OutsideScore)
@@ -22,9 +27,19 @@ _COLUMN_OF = {column.name.replace("pp", "++"): column.name for column in _WIDE.c
 _ROWS_AT_ONCE = 20_000
 
 
+def outside_metric_name(given: str) -> str:
+    """In lower case, as `-m` reads it."""
+    name = given.lower()
+    if not re.fullmatch(r"\w[\w.+-]{0,59}", name):
+        raise InputError(f"{given!r} cannot name a metric. Use up to 60 letters, digits and . _ + -")
+    if name in (*_COLUMN_OF, "system", "segment"):
+        raise InputError(f"mtscore uses the name {name!r} itself. Choose another, as my-{name}.")
+    return name
+
+
 def insert_segment_scores(job_id: int, first_segment: int, scores: Scores) -> list[Write]:
-    segment, system = np.indices(next(iter(scores.values())).shape)
-    segment = segment + first_segment
+    places: NDArray[np.int64] = np.indices(next(iter(scores.values())).shape)
+    segment, system = places[0] + first_segment, places[1]
     writes = []
     if wide := {_COLUMN_OF[metric]: values for metric, values in scores.items() if metric in _COLUMN_OF}:
         writes.append(insert_columns(_WIDE, {"job_id": job_id, "segment": segment, "system": system, **wide}))
@@ -51,6 +66,42 @@ def page_segment_scores(store: Store, job: Job, metrics: Sequence[str]) -> Itera
         yield first, {metric: scores[metric] for metric in metrics}
 
 
+def read_segment_scores(store: Store, job: Job, metrics: Sequence[str]) -> Scores:
+    """All of a finished job's scores by these metrics, at once."""
+    pages = [scores for _, scores in page_segment_scores(store, job, metrics)]
+    return {metric: np.concatenate([page[metric] for page in pages]) for metric in metrics}
+
+
+def save_outside_metric(
+    store: Store, job: Job, name: str, signature: str, higher_is_better: bool, given: Array
+) -> Array:
+    """Lay scores over those that a finished job has under this name, and return them all.
+
+    A system's corpus score is the mean of its segment scores.
+    """
+    metrics, totals = table_of(JobMetric), table_of(CorpusScore)
+    with amending(store, job.id) as connection:
+        [scores] = _read(connection, _LONG, ["score"], job.id, 1, *given.shape, metric=name)
+        np.copyto(scores, given, where=~np.isnan(given))
+        positions = dict(connection.execute(select(metrics.c.name, metrics.c.position).filter_by(job_id=job.id)).all())
+        connection.execute(delete(metrics).filter_by(job_id=job.id, name=name))
+        for table in (_LONG, totals):
+            connection.execute(delete(table).filter_by(job_id=job.id, metric=name))
+        described = {"name": name, "position": positions.get(name, len(positions)), "signature": signature}
+        means = [
+            {"system": system, "metric": name, "score": math.fsum(known) / len(known)}
+            for system, column in enumerate(scores.T)
+            if len(known := column[~np.isnan(column)])
+        ]
+        for write in (
+            insert_rows(JobMetric, job.id, [described | {"higher_is_better": higher_is_better, "bounded": False}]),
+            insert_rows(CorpusScore, job.id, means),
+            *insert_segment_scores(job.id, 1, {name: scores}),
+        ):
+            write(connection)
+    return scores
+
+
 def _read(
     connection: Connection,
     table: Table,
@@ -60,7 +111,7 @@ def _read(
     count: int,
     systems: int,
     **same: Any,
-) -> list[NDArray[np.float64]]:
+) -> list[Array]:
     query = select(table.c.segment, table.c.system, *(table.c[name] for name in columns)).filter_by(
         job_id=job_id, **same
     )

@@ -186,6 +186,49 @@ class OutsideScore(SQLModel, table=True):
     score: float = Field(sa_type=Double)
 
 
+class JudgmentFile(SQLModel, table=True):
+    """One file of human judgments. All of a job's have the same level, scale and standardisation."""
+
+    __tablename__ = "judgment_file"
+
+    job_id: int = Field(primary_key=True)
+    number: int = Field(primary_key=True)
+    path: str | None
+    """None for a pipe."""
+    digest: str
+    level: str
+    """Whether segments or documents were rated."""
+    scale: str
+    """Of scores, ranks or MQM penalties."""
+    z_scores: bool
+
+
+class Judgment(SQLModel, table=True):
+    """One rating, as it was given. That of a document stands at the document's first segment."""
+
+    __tablename__ = "judgment"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    job_id: int = Field(primary_key=True)
+    file: int = Field(primary_key=True)
+    position: int = Field(primary_key=True)
+    segment: int
+    system: int
+    rater: str
+    score: float = Field(sa_type=Double)
+    """Higher is better, so ranks and MQM penalties are negated."""
+
+
+class FittedJob(SQLModel, table=True):
+    """A scoring job whose judgments a fit used."""
+
+    __tablename__ = "fitted_job"
+
+    job_id: int = Field(primary_key=True)
+    """The fit."""
+    scoring_job: int = Field(primary_key=True)
+
+
 def table_of(model: type[SQLModel]) -> Table:
     """Queries use the plain table, which spares each command the ORM's start-up."""
     return SQLModel.metadata.tables[str(model.__tablename__)]

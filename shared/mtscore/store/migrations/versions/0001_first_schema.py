@@ -67,8 +67,14 @@ def upgrade() -> None:
     output = {"segment": number, "system": number}
     _create("segment_score", job | output, {}, dict.fromkeys(_WIDE_METRICS.split(), real), sqlite_with_rowid=False)
     _create("outside_score", job | {"metric": text} | output, {"score": real}, sqlite_with_rowid=False)
+    described = {"digest": text, "level": text, "scale": text, "z_scores": sa.Boolean}
+    _create("judgment_file", job | {"number": number}, described, {"path": text})
+    rating = output | {"rater": text, "score": real}
+    _create("judgment", job | {"file": number, "position": number}, rating, sqlite_with_rowid=False)
+    _create("fitted_job", job | {"scoring_job": number}, {})
 
     wide = ", ".join(f'scores."{metric}"' for metric in _WIDE_METRICS.split())
     _create_view("scores_by_system", "corpus_score", "scores.metric, scores.score")
     _create_view("scores_by_segment", "segment_score", f"scores.segment, {wide}")
     _create_view("outside_scores_by_segment", "outside_score", "scores.segment, scores.metric, scores.score")
+    _create_view("judgments_by_segment", "judgment", "scores.segment, scores.rater, scores.score")

@@ -1,0 +1,92 @@
+"""Attaching the segment scores of an outside metric."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from mtscore.corpus.table_file import ROW, fold, read_column, read_table
+from mtscore.errors import InputError, unknown_name
+from mtscore.jobs.attaching.outputs import (
+    SEGMENT,
+    SYSTEM,
+    log,
+    match_segments,
+    match_systems,
+    system_position,
+    without_blanks,
+)
+from mtscore.store.schema import Store
+from mtscore.store.segment_scores import Array, outside_metric_name, save_outside_metric
+from mtscore.store.summary import read_summary
+from mtscore.store.tables import Job
+
+_ADVICE = "Give a table of segment, system and score; or one number a line, with --system NAME."
+
+
+@dataclass(frozen=True)
+class ImportRequest:
+    path: str
+    metric: str
+    system: str | None = None
+    """Given for a file of one number a line."""
+    higher_is_better: bool | None = None
+    """By default as in an earlier import of this metric, or else true."""
+    encoding: str = "utf-8"
+    skip_unknown: bool = False
+
+
+def import_scores(store: Store, job: Job, request: ImportRequest) -> tuple[int, str]:
+    """Check the whole file, and then store all of it. Returns the number of scores, and the metric's signature."""
+    summary, name = read_summary(store, job.id), outside_metric_name(request.metric)
+    earlier = summary.metrics.get(name)
+    if earlier and not earlier.signature.startswith(f"{name}|imported|"):
+        raise InputError(f"Job {job.id} has a combination named {name!r}. Give the metric another name.")
+    higher = request.higher_is_better
+    if higher is None:
+        higher = earlier.higher_is_better if earlier else True
+    given = np.full((job.spec["segments"], job.spec["systems"]), np.nan)
+    if request.system is None:
+        _fill_from_table(given, job, request, summary.systems)
+    else:
+        _fill_from_lines(given, job, request, request.system, summary.systems)
+    signature = f"{name}|imported|better:{'higher' if higher else 'lower'}"
+    counts = np.count_nonzero(~np.isnan(save_outside_metric(store, job, name, signature, higher, given)), axis=0)
+    if absent := [system for system, count in zip(summary.systems, counts, strict=True) if not count]:
+        log.warning("No %s scores yet for %s.", name, ", ".join(absent))
+    if ((counts > 0) & (counts < len(given))).any():
+        log.warning("Some segments have no %s score. A system's corpus score is the mean of those it has.", name)
+    return int(np.count_nonzero(~np.isnan(given))), signature
+
+
+def _fill_from_table(scores: Array, job: Job, request: ImportRequest, systems: list[str]) -> None:
+    table = read_table(request.path, request.encoding, [SYSTEM, SEGMENT], _ADVICE)
+    if not (column := table.find([request.metric, f"{request.metric} score", "score"])):
+        raise InputError(
+            f"{table.name} has no column {request.metric!r} or 'score'. Give the scores one of these names."
+        )
+    table, positions = match_systems(without_blanks(table, [column]), systems, skip_unknown=request.skip_unknown)
+    segments, values = match_segments(table, table.find(SEGMENT) or SEGMENT[0], job), table.numbers(column)
+    outputs = segments.to_numpy() - 1, positions.to_numpy()
+    scores[outputs] = values.to_numpy()
+    table.refuse(
+        pl.Series(scores[outputs]) != values,
+        column,
+        lambda _: "a later row gives the same system and segment another score. Keep one of them.",
+    )
+
+
+def _fill_from_lines(scores: Array, job: Job, request: ImportRequest, system: str, systems: list[str]) -> None:
+    if (position := system_position(system, systems)) is None:
+        raise InputError(unknown_name("system", system, systems))
+    table = read_column(request.path, request.encoding, "score")
+    lines = table.cells[ROW]
+    if len(lines) and fold(table.cells["score"][0]) in ("score", fold(request.metric)):
+        table = table.where(lines > lines[0])
+    values = table.numbers("score")
+    if len(values) != len(scores):
+        raise InputError(
+            f"{table.name} has {len(values):,} numbers but job {job.id} has {len(scores):,} segments. "
+            "Give one for each, or a table of segment, system and score."
+        )
+    scores[:, position] = values.to_numpy()
