@@ -16,12 +16,17 @@ class Site:
     def __init__(self, folder, **settings):
         self.folder = folder
         self.settings = {"db": str(folder / "store.sqlite"), **settings}
+        self.variables = {}
         self.processes = []
         self._numbers = count(1)
 
     def environment(self, **settings):
         inherited = {key: value for key, value in os.environ.items() if key == "MTSCORE_CACHE" or "MTSCORE" not in key}
-        return inherited | {f"MTSCORE_{key.upper()}": str(value) for key, value in (self.settings | settings).items()}
+        return (
+            inherited
+            | self.variables
+            | {f"MTSCORE_{key.upper()}": str(value) for key, value in (self.settings | settings).items()}
+        )
 
     def write(self, name, lines):
         """Write a list of lines, or exact bytes."""

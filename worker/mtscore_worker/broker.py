@@ -17,6 +17,7 @@ from mtscore.store.schema import Store
 from mtscore.store.shards import take_due_shards
 from mtscore_worker.app import SOCKET_SECONDS, TASK, create_app, queue_of
 
+SOCKET_SCHEME = "redis+socket"
 _WORKERS = "mtscore:workers"
 _PRESENCE_SECONDS = 6
 
@@ -38,6 +39,8 @@ class Presence(NamedTuple):
 def _without_credentials(url: str) -> str:
     with suppress(ValueError):
         parts = urlsplit(url)
+        if parts.scheme == SOCKET_SCHEME and parts.path:
+            return f"{SOCKET_SCHEME}://{parts.path}"
         # An unescaped / ? or # in the password would leave the rest of it where messages would show it.
         well_formed = parts.hostname and "@" not in parts.path + parts.query + parts.fragment
         if parts.scheme in ("redis", "rediss") and well_formed:
@@ -56,7 +59,9 @@ class Broker:
         self.name = _without_credentials(url)
         self.app = create_app(url)
         timeouts = {"socket_timeout": SOCKET_SECONDS, "socket_connect_timeout": SOCKET_SECONDS}
-        self._redis: Any = redis.Redis.from_url(url, retry=Retry(NoBackoff(), 0), **timeouts)
+        self._redis: Any = redis.Redis.from_url(
+            url.replace(f"{SOCKET_SCHEME}:", "unix:"), retry=Retry(NoBackoff(), 0), **timeouts
+        )
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -101,8 +106,7 @@ class Broker:
             announced = map(json.loads, self._redis.zrangebyscore(_WORKERS, now, "+inf"))
         return sorted(Presence(*(fields[name] for name in Presence._fields)) for fields in announced)
 
-    def server_settings(self, *names: str) -> dict[str, str]:
-        """Fields of Redis's INFO, which hosted services answer where they refuse CONFIG."""
+    def server_settings(self) -> dict[str, Any]:
+        """Redis's INFO, which hosted services answer where they refuse CONFIG."""
         with self._explained():
-            info = self._redis.info()
-        return {name: str(info[name]) for name in names if name in info}
+            return dict(self._redis.info())

@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,10 @@ _LIBRARY = Path(__file__).parent.parent
 @cache
 def _root() -> Path:
     chosen = Path(os.environ.get("MTSCORE_CACHE") or user_cache_path("mtscore"))
-    if os.access(next(folder for folder in (chosen, *chosen.absolute().parents) if os.path.exists(folder)), os.W_OK):  # noqa: PTH110
-        return chosen
+    with suppress(OSError):
+        chosen.mkdir(parents=True, exist_ok=True)
+        if os.access(chosen, os.W_OK):
+            return chosen
     # A read-only home, as in a container. Cached kernels are code, so the folder must be this user's alone.
     private = Path(tempfile.gettempdir(), f"mtscore-kernels-{os.getuid()}")
     private.mkdir(mode=0o700, exist_ok=True)
