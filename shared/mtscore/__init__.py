@@ -6,13 +6,34 @@ from typing import TYPE_CHECKING, Any
 from mtscore.errors import InputError, MtscoreError
 
 if TYPE_CHECKING:
+    from mtscore.combination import Combination, Evaluation, Fit, MetricScores, RatedSet, evaluate, fit
     from mtscore.scoring import Scores, score, score_systems
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "MtscoreError", "Scores", "score", "score_systems"]
+__all__ = [
+    "Combination",
+    "Evaluation",
+    "Fit",
+    "InputError",
+    "MetricScores",
+    "MtscoreError",
+    "RatedSet",
+    "Scores",
+    "evaluate",
+    "fit",
+    "score",
+    "score_systems",
+]
 
 # Loaded on first use, so that a command which only reads the store does not pay for importing Numba.
 _MODULE_OF = {
+    "Combination": "mtscore.combination",
+    "Evaluation": "mtscore.combination",
+    "Fit": "mtscore.combination",
+    "MetricScores": "mtscore.combination",
+    "RatedSet": "mtscore.combination",
+    "evaluate": "mtscore.combination",
+    "fit": "mtscore.combination",
     "Scores": "mtscore.scoring",
     "score": "mtscore.scoring",
     "score_systems": "mtscore.scoring",

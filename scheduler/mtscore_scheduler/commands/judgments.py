@@ -1,10 +1,11 @@
-"""Attaching judgments and outside scores, and fitting metrics to them."""
+"""Attaching judgments and outside scores."""
 
 from collections.abc import Callable
 from typing import Annotated
 
 from typer import Argument, Option
 
+from mtscore_scheduler.commands.fitting import combine, evaluate, fit, save_weights
 from mtscore_scheduler.commands.parameters import DbOption, JobArgument
 from mtscore_scheduler.terminal import say
 
@@ -66,4 +67,4 @@ def import_scores(
     say(f"Attached {count:,} scores to job {found.id}: {signature}")
 
 
-COMMANDS: list[Callable[..., None]] = [judge, import_scores]
+COMMANDS: list[Callable[..., None]] = [judge, import_scores, fit, evaluate, save_weights, combine]

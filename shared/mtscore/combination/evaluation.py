@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from mtscore.combination.agreement import Agreement, Judgments
-from mtscore.combination.features import Doubles, Integers, Scaling
+from mtscore.combination.features import Doubles, Integers
 from mtscore.combination.fitting import Fit, fit
 from mtscore.combination.formula import Combination
 from mtscore.combination.ranking import dcg, relevance, room_for_improvement, times_best
@@ -104,8 +104,7 @@ def _methods(
 
 
 def _features(rated: RatedSet, name: str) -> Doubles:
-    metric = rated.metric(name)
-    return Scaling.over(name, [metric]).features(metric.values).astype(np.float64)
+    return rated.features(name).astype(np.float64)
 
 
 def _apply(given: Fit | Combination, rated: RatedSet, in_sample: bool) -> tuple[Kind, Doubles]:

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -24,9 +24,12 @@ _TERM_FIELDS: dict[str, tuple[type, ...]] = {
 }
 
 
-def check_metric_names(names: list[str]) -> None:
+def metric_names(given: str | Sequence[str]) -> list[str]:
+    """Two to eight names, from a list or from one text with commas."""
+    names = given.replace(",", " ").split() if isinstance(given, str) else list(given)
     if not 2 <= len(names) <= 8 or len(set(names)) < len(names):
         raise InputError(f"Cannot combine {', '.join(names) or 'no metrics'}. Name two to eight different metrics.")
+    return names
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Combination:
     weights: tuple[float, ...]
 
     def __post_init__(self) -> None:
-        check_metric_names(self.metrics)
+        metric_names(self.metrics)
         valid = all(0 <= weight <= 1 and math.isclose(weight, round(weight, 4)) for weight in self.weights)
         if not valid or not any(self.weights) or len(self.weights) != len(self.scalings):
             raise InputError(

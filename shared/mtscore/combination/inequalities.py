@@ -6,17 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtscore.combination.features import Doubles, Integers, Scaling
-from mtscore.combination.formula import check_metric_names
+from mtscore.combination.formula import metric_names
 from mtscore.combination.ratings import RatedSet
 from mtscore.errors import InputError
 
 FOLDS = 5
+MOST_PAIRS = 20_000_000
+"""Of rated outputs in one set. A language pair of WMT has under 100,000."""
 _COMPARISONS_AT_ONCE = 1 << 22
 
 
 def rated_pairs(human: Doubles) -> tuple[Integers, Integers]:
     """Every two rated outputs of a unit, as indices into the flattened array. The second is never rated higher."""
-    systems = human.shape[1]
+    systems, rated = human.shape[1], np.count_nonzero(~np.isnan(human), axis=1)
+    if (count := int((rated * (rated - 1) // 2).sum())) > MOST_PAIRS:
+        raise InputError(
+            f"The judgments make {count:,} pairs of outputs, and the limit is {MOST_PAIRS:,}. "
+            "Use a sample of the segments, or document level."
+        )
     earlier = np.triu(np.ones((systems, systems), bool), 1)
     units_at_once = max(1, _COMPARISONS_AT_ONCE // max(1, systems**2))
     firsts, seconds = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
@@ -26,6 +33,24 @@ def rated_pairs(human: Doubles) -> tuple[Integers, Integers]:
         firsts.append((start + unit) * systems + first)
         seconds.append((start + unit) * systems + second)
     return np.concatenate(firsts), np.concatenate(seconds)
+
+
+def _preferences(human: Doubles) -> tuple[Integers, Integers]:
+    better, worse = rated_pairs(human)
+    untied = human.ravel()[better] > human.ravel()[worse]
+    return better[untied], worse[untied]
+
+
+def single_accuracies(sets: Sequence[RatedSet], metrics: Sequence[str]) -> dict[str, float]:
+    """Each metric's pairwise accuracy over all the sets, a tie counting half."""
+    signs, pairs = dict.fromkeys(metrics, 0), 0
+    for each in sets:
+        better, worse = _preferences(each.human)
+        pairs += len(better)
+        for name in metrics:
+            features = each.features(name).ravel()
+            signs[name] += int(np.sign(features[better] - features[worse]).sum())
+    return {name: (1 + total / pairs) / 2 for name, total in signs.items()}
 
 
 def require_preferences(count: int) -> None:
@@ -52,15 +77,12 @@ class Inequalities:
     def of(cls, rated: RatedSet | Sequence[RatedSet], metrics: Sequence[str]) -> "Inequalities":
         """Pool the inequalities of one set or several, which may differ in their systems."""
         sets = [rated] if isinstance(rated, RatedSet) else rated
-        names = metrics.split(",") if isinstance(metrics, str) else list(metrics)
-        check_metric_names(names)
+        names = metric_names(metrics)
         require_preferences(len(sets))
         scalings = tuple(Scaling.over(name, [each.metric(name) for each in sets]) for name in names)
         differences, units, offset = [], [], 0
         for each in sets:
-            better, worse = rated_pairs(each.human)
-            untied = each.human.ravel()[better] > each.human.ravel()[worse]
-            better, worse = better[untied], worse[untied]
+            better, worse = _preferences(each.human)
             differences.append(np.empty((len(better), len(names)), np.int64))
             for column, scaling in enumerate(scalings):
                 features = scaling.features(each.metric(scaling.metric).values).ravel()

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtscore.combination.features import MetricScores, as_metric_scores, as_numbers
+from mtscore.combination.features import Integers, MetricScores, Scaling, as_metric_scores, as_numbers
 from mtscore.errors import InputError, unknown_name
 
 
@@ -45,6 +45,11 @@ class RatedSet:
         if name not in self.scores:
             raise InputError(unknown_name("metric", name, self.scores))
         return self.scores[name]
+
+    def features(self, name: str) -> Integers:
+        """Of one metric, scaled over this set alone."""
+        metric = self.metric(name)
+        return Scaling.over(name, [metric]).features(metric.values)
 
     def fingerprint(self) -> str:
         """Identifies the human scores, so that a fit can tell which units it held out."""

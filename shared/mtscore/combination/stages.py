@@ -19,7 +19,7 @@ _LAST_RESORTS = (0.25, 0.5, 1.0)
 # A constant, measured on one core with AVX2, so that the same data get the same plan on any machine.
 _WORK_PER_SECOND = 9e9
 _SHARD_SECONDS = 2.0
-_MOST_SHARDS = 10_000
+MOST_SHARDS = 10_000
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class SearchPlan:
 
     @property
     def shards(self) -> int:
-        return min(max(1, math.ceil(self.seconds / _SHARD_SECONDS)), _MOST_SHARDS)
+        return min(max(1, math.ceil(self.seconds / _SHARD_SECONDS)), MOST_SHARDS)
 
 
 def estimate_search(inequalities: Inequalities, grid: Grid) -> SearchPlan:
@@ -56,13 +56,11 @@ def plan_search(
     coarser = plans(each for each in (*STEPS, *_LAST_RESORTS) if each > plan.grid.step)
     enough = next((each for each in coarser if each.seconds <= limit_seconds), None)
     advice = (
-        f"A step of {enough.grid.step:g} would take about {_duration(enough.seconds)}. Use that, or"
-        if enough
-        else "Use"
+        f"A step of {enough.grid.step:g} would take about {duration(enough.seconds)}. Use that, or" if enough else "Use"
     )
     raise InputError(
         f"Searching {len(inequalities.scalings)} metrics at a step of {plan.grid.step:g} would take about "
-        f"{_duration(plan.seconds)} on one core. {advice} fewer metrics."
+        f"{duration(plan.seconds)} on one core. {advice} fewer metrics."
     )
 
 
@@ -86,7 +84,7 @@ def reduce_shards(results: Iterable[Sequence[GridPoint]]) -> list[GridPoint]:
     return [best_point(points) for points in zip(*results, strict=True)]
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     for unit, length in (("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
             return f"{float(f'{seconds / length:.2g}'):,.0f} {unit}"

@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass
-from enum import StrEnum
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import delete, func, select
 
+from mtscore.corpus.levels import Level
 from mtscore.errors import InputError
 from mtscore.store.amending import amending
 from mtscore.store.bulk import insert_columns, insert_rows
@@ -19,11 +19,6 @@ from mtscore.store.tables import Job, Judgment, JudgmentFile, table_of
 _FILES, _RATINGS = table_of(JudgmentFile), table_of(Judgment)
 # Means that are equal on paper must tie, in whatever order their terms were added.
 _DECIMALS = 9
-
-
-class Level(StrEnum):
-    SEGMENT = "segment"
-    DOCUMENT = "document"
 
 
 class RatingKind(NamedTuple):

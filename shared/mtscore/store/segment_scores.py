@@ -72,29 +72,28 @@ def read_segment_scores(store: Store, job: Job, metrics: Sequence[str]) -> Score
     return {metric: np.concatenate([page[metric] for page in pages]) for metric in metrics}
 
 
-def save_outside_metric(
-    store: Store, job: Job, name: str, signature: str, higher_is_better: bool, given: Array
-) -> Array:
-    """Lay scores over those that a finished job has under this name, and return them all.
+def save_outside_metric(store: Store, job: Job, described: dict[str, Any], given: Array, *, merge: bool) -> Array:
+    """Give a finished job a metric, described as a row of `job_metric`, and return all of its scores.
 
-    A system's corpus score is the mean of its segment scores.
+    With `merge`, its earlier scores fill the gaps in these. A system's corpus score is the mean of its segments'.
     """
+    name, scores = described["name"], given
     metrics, totals = table_of(JobMetric), table_of(CorpusScore)
     with amending(store, job.id) as connection:
-        [scores] = _read(connection, _LONG, ["score"], job.id, 1, *given.shape, metric=name)
-        np.copyto(scores, given, where=~np.isnan(given))
+        if merge:
+            [scores] = _read(connection, _LONG, ["score"], job.id, 1, *given.shape, metric=name)
+            np.copyto(scores, given, where=~np.isnan(given))
         positions = dict(connection.execute(select(metrics.c.name, metrics.c.position).filter_by(job_id=job.id)).all())
         connection.execute(delete(metrics).filter_by(job_id=job.id, name=name))
         for table in (_LONG, totals):
             connection.execute(delete(table).filter_by(job_id=job.id, metric=name))
-        described = {"name": name, "position": positions.get(name, len(positions)), "signature": signature}
         means = [
             {"system": system, "metric": name, "score": math.fsum(known) / len(known)}
             for system, column in enumerate(scores.T)
             if len(known := column[~np.isnan(column)])
         ]
         for write in (
-            insert_rows(JobMetric, job.id, [described | {"higher_is_better": higher_is_better, "bounded": False}]),
+            insert_rows(JobMetric, job.id, [described | {"position": positions.get(name, len(positions))}]),
             insert_rows(CorpusScore, job.id, means),
             *insert_segment_scores(job.id, 1, {name: scores}),
         ):

@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from mtscore.corpus.levels import Level
 from mtscore.corpus.table_file import ROW, TableFile, fold, read_table
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.attaching.mqm import is_mqm, read_mqm
 from mtscore.jobs.attaching.outputs import SEGMENT, SYSTEM, log, match_segments, match_systems, without_blanks
-from mtscore.store.judgments import Level, RatingKind, Ratings, save_ratings
+from mtscore.store.judgments import RatingKind, Ratings, save_ratings
 from mtscore.store.labels import read_labels
 from mtscore.store.schema import Store
 from mtscore.store.summary import read_summary

@@ -51,7 +51,8 @@ def import_scores(store: Store, job: Job, request: ImportRequest) -> tuple[int, 
     else:
         _fill_from_lines(given, job, request, request.system, summary.systems)
     signature = f"{name}|imported|better:{'higher' if higher else 'lower'}"
-    counts = np.count_nonzero(~np.isnan(save_outside_metric(store, job, name, signature, higher, given)), axis=0)
+    described = {"name": name, "signature": signature, "higher_is_better": higher, "bounded": False}
+    counts = np.count_nonzero(~np.isnan(save_outside_metric(store, job, described, given, merge=True)), axis=0)
     if absent := [system for system, count in zip(summary.systems, counts, strict=True) if not count]:
         log.warning("No %s scores yet for %s.", name, ", ".join(absent))
     if ((counts > 0) & (counts < len(given))).any():

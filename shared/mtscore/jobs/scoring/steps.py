@@ -4,9 +4,11 @@ import socket
 
 import numpy as np
 
+from mtscore.combination import Combination
 from mtscore.errors import JobError
+from mtscore.jobs.scoring.combinations import combine
 from mtscore.metrics.batch import Batch, ReferenceCounts
-from mtscore.metrics.metric import Metric, exact_sum
+from mtscore.metrics.metric import FIXED_POINT, Metric, exact_sum, to_fixed_point
 from mtscore.metrics.ngram_counts import Parcel, count_partition, gather_counts, split_references
 from mtscore.metrics.options import Options
 from mtscore.metrics.registry import METRICS, measure
@@ -83,15 +85,17 @@ def _score(store: Store, job: Job, part: int) -> Outcome:
     statistics = measure(batch, metrics)
     scores = {metric.name: metric.score_segments(statistics[metric.statistic.name], options) for metric in metrics}
     sums = {name: exact_sum(values).tolist() for name, values in statistics.items()}
+    combined = {name: combine(Combination.from_json(saved), scores) for name, saved in job.spec["combinations"].items()}
+    totals = {name: exact_sum(to_fixed_point(values)).tolist() for name, values in combined.items()}
     packed = [
         Packed(STATISTICS, part, pack(None, {name: np.moveaxis(values, 2, 0) for name, values in statistics.items()})),
-        Packed(_SUMS, part, pack({"sums": sums, "composed": batch.composed_segments})),
+        Packed(_SUMS, part, pack({"sums": sums, "combined": totals, "composed": batch.composed_segments})),
     ]
     return Outcome(
         [
             *(artifacts.discard(job.id, name, part) for name in (_ROUTES, _COUNTS)),
             artifacts.put(job.id, packed),
-            *insert_segment_scores(job.id, batch_span(store, job.id, part)[0], scores),
+            *insert_segment_scores(job.id, batch_span(store, job.id, part)[0], scores | combined),
         ]
     )
 
@@ -99,13 +103,17 @@ def _score(store: Store, job: Job, part: int) -> Outcome:
 def _total(store: Store, job: Job, _part: int) -> Outcome:
     options, metrics = settings_of(job)
     sums, composed = {metric.statistic.name: np.array(0, object) for metric in metrics}, 0
+    combined = dict.fromkeys(job.spec["combinations"], np.array(0, object))
     for notes, _ in map(unpack, artifacts.fetch(store, job.id, _SUMS)):
         sums = {name: total + np.array(notes["sums"][name], object) for name, total in sums.items()}
+        combined = {name: total + np.array(notes["combined"][name], object) for name, total in combined.items()}
         composed += notes["composed"]
+    scores = {metric.name: metric.score_sums(sums[metric.statistic.name], options) for metric in metrics}
+    scores |= {name: total / FIXED_POINT / job.spec["segments"] for name, total in combined.items()}
     rows = [
-        {"system": system, "metric": metric.name, "score": score}
-        for metric in metrics
-        for system, score in enumerate(metric.score_sums(sums[metric.statistic.name], options).tolist())
+        {"system": system, "metric": name, "score": score}
+        for name, by_system in scores.items()
+        for system, score in enumerate(by_system.tolist())
     ]
     spent = [artifacts.discard(job.id, name) for name in (_SUMS, _PARCEL_SIZES)]
     return Outcome([*spent, insert_rows(CorpusScore, job.id, rows)], result={"normalized_segments": composed})

@@ -8,15 +8,18 @@ from dataclasses import asdict, dataclass, field
 from itertools import groupby, islice
 from typing import Any
 
+from mtscore.combination import Combination
 from mtscore.corpus.files import CorpusFiles, TextBatch
+from mtscore.errors import InputError
 from mtscore.jobs.scoring import steps
+from mtscore.jobs.scoring.combinations import check_combination, describe_combination
 from mtscore.jobs.upload import Upload, fingerprint, uploading
 from mtscore.metrics.consensus import CONSENSUS
 from mtscore.metrics.metric import Metric
 from mtscore.metrics.ngram_counts import partitions_for
 from mtscore.metrics.nist import NIST
 from mtscore.metrics.options import Options
-from mtscore.metrics.registry import choose_metrics
+from mtscore.metrics.registry import METRICS, choose_metrics
 from mtscore.metrics.text.script import SAMPLE_LINES, script_of_language, script_of_references
 from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
@@ -48,6 +51,8 @@ class ScoringRequest:
     batch_size: int | None = None
     name: str | None = None
     tags: dict[str, str] = field(default_factory=dict)
+    combinations: dict[str, Combination] = field(default_factory=dict)
+    """Saved weights to apply, by name. The metrics that they need are added to those asked for."""
 
 
 class _UploadedText:
@@ -114,7 +119,7 @@ def submit_scoring(store: Store, request: ScoringRequest, on_progress: Callable[
     """Upload a corpus and seal its job. `on_progress` is told how many pairs have been read."""
     files = request.files
     references, systems = len(files.references), len(files.systems)
-    metrics = choose_metrics(request.metrics, references, systems)
+    metrics = _choose_metrics(request)
     script = script_of_language(request.language) if request.language else None
     Options.choose(**request.options)  # Refuse a bad option before any text is read.
     cost = max(references, 1) + (systems // 2 / _MATCHES_AS_DEAR_AS_THE_REST if CONSENSUS in metrics else 0)
@@ -125,6 +130,9 @@ def submit_scoring(store: Store, request: ScoringRequest, on_progress: Callable[
         text.add_all(batches, on_progress)
         options = Options.choose(script or script_of_references(text.script_sample), **request.options)
         signatures = {metric.name: metric.signature(options, references) for metric in metrics}
+        for name, combination in request.combinations.items():
+            check_combination(name, combination, signatures)
+        described = _describe(metrics, signatures, request.combinations)
         partitions = partitions_for(text.reference_characters, options) if NIST in metrics else 0
         spec = {
             "unit": "pairs",
@@ -136,26 +144,44 @@ def submit_scoring(store: Store, request: ScoringRequest, on_progress: Callable[
             "language": request.language,
             "options": asdict(options),
             "signatures": signatures,
+            "combinations": {name: combination.to_json() for name, combination in request.combinations.items()},
         }
         return upload.seal(
             _plan(text.spans, systems, references, partitions),
             insert_rows(
                 JobSystem, upload.job_id, [{"position": at, "name": name} for at, name in enumerate(files.systems)]
             ),
-            insert_rows(JobMetric, upload.job_id, _describe(metrics, signatures)),
+            insert_rows(JobMetric, upload.job_id, described),
             tags=request.tags,
             spec=spec,
-            fingerprint=fingerprint(signatures, list(files.systems), text.fingerprints()),
+            fingerprint=fingerprint(signatures, spec["combinations"], list(files.systems), text.fingerprints()),
             reference_fingerprint=fingerprint(text.fingerprints("references")),
         )
 
 
-def _describe(metrics: list[Metric], signatures: dict[str, str]) -> list[dict[str, Any]]:
-    return [
-        {"position": position, "name": metric.name, "signature": signatures[metric.name]}
+def _choose_metrics(request: ScoringRequest) -> list[Metric]:
+    counts = len(request.files.references), len(request.files.systems)
+    names = [metric.name for metric in choose_metrics(request.metrics, *counts)]
+    for name, combination in request.combinations.items():
+        if outside := [metric for metric in combination.metrics if metric not in METRICS]:
+            raise InputError(
+                f"{name!r} uses {outside[0]}, which mtscore does not compute. Score without it, "
+                "and then run `mtscore import-scores` and `mtscore combine`."
+            )
+        names += combination.metrics
+    return choose_metrics(names, *counts)
+
+
+def _describe(
+    metrics: list[Metric], signatures: dict[str, str], combinations: dict[str, Combination]
+) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = [
+        {"name": metric.name, "signature": signatures[metric.name]}
         | {"higher_is_better": metric.higher_is_better, "bounded": metric.bounded}
-        for position, metric in enumerate(metrics)
+        for metric in metrics
     ]
+    rows += [describe_combination(name, combination) for name, combination in combinations.items()]
+    return [row | {"position": position} for position, row in enumerate(rows)]
 
 
 def _plan(spans: list[tuple[int, int]], systems: int, references: int, partitions: int) -> list[Stage]:
