@@ -88,7 +88,7 @@ class Combination:
             terms = _read_terms(json.loads(text))
             weights = tuple(float(term.pop("weight")) for term in terms)
             return cls(tuple(Scaling(**{**term, "signatures": tuple(term["signatures"])}) for term in terms), weights)
-        except (ValueError, OverflowError) as error:
+        except (ValueError, OverflowError, RecursionError) as error:
             raise InputError(f"{origin} cannot be used: {str(error).rstrip('.')}. Save it again from a fit.") from error
 
 
