@@ -35,11 +35,10 @@ _ARRAYS = ("differences", "units", "unit_groups", "unit_folds")
 
 
 def put_inequalities(job_id: int, inequalities: Inequalities) -> Write:
-    notes = {"scalings": [asdict(scaling) for scaling in inequalities.scalings], "sets": inequalities.sets}
+    least = int(inequalities.differences.min())
+    notes = {"scalings": list(map(asdict, inequalities.scalings)), "sets": inequalities.sets, "least": least}
     arrays = {name: getattr(inequalities, name) for name in _ARRAYS}
-    # From 0 up, they are stored in half the bytes.
-    notes["least"] = least = int(inequalities.differences.min())
-    arrays["differences"] = inequalities.differences - least
+    arrays["differences"] = inequalities.differences - least  # From 0 up, they are stored in half the bytes.
     return artifacts.put(job_id, [Packed(_INEQUALITIES, 0, pack(notes, arrays, transient=True))])
 
 
