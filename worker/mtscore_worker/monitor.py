@@ -58,7 +58,7 @@ def run_flower(settings: Settings, host: str, port: int, on_listening: Callable[
     options.purge_offline_workers = 300
     apply_env_options()
     options.address, options.port, options.unix_socket = host, port, ""
-    options.basic_auth = [credentials] if credentials else None
+    options.basic_auth = [credentials] if credentials else []
     extract_settings()
     setup_logging()
     flower = Flower(capp=broker.app, options=options, **web_settings)
