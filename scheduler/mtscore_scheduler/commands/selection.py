@@ -1,0 +1,5 @@
+"""Picking the best translation of each sentence."""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []
