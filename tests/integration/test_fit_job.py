@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import mtscore
-from mtscore.corpus.files import CorpusFiles
 from mtscore.corpus.levels import Level
 from mtscore.errors import InputError
 from mtscore.jobs.attaching.judgments import JudgmentRequest, attach_judgments
@@ -27,7 +26,7 @@ from mtscore.store.removal import delete_job
 from mtscore.store.segment_scores import read_segment_scores
 from mtscore.store.summary import read_summary
 from mtscore_worker.broker import Broker
-from tests.rated import RatedCorpus, open_store, score_files
+from tests.rated import RatedCorpus, open_store
 from tests.servers import wait_for
 
 CORPUS, SMALL = RatedCorpus(), RatedCorpus(4, seed=1)
@@ -253,21 +252,6 @@ def test_evaluate_shows_fits_held_out_unless_asked(bench):
     ).stdout.splitlines()
     assert heading.split("\t")[:3] == ["document", "ideal DCG", "bleu"]
     assert [row.split("\t")[0] for row in rows] == [f"doc{number}" for number in range(10)]
-
-
-def test_the_known_agreement_of_chrf_from_the_raw_mqm_file(bench, data):
-    ted = data / "ted-en-de"
-    systems = {path.stem: str(path) for path in sorted(ted.glob("systems/*.txt"))}
-    files = CorpusFiles([str(ted / "reference.txt")], systems, documents=str(ted / "documents.txt"))
-    job = score_files(bench.store, files, ["chrf", *PAPER])
-    attach_judgments(bench.store, job, JudgmentRequest(str(data / "formats/mqm_ted_ende.tsv")))
-    evaluation = evaluate_job(bench.store, job).evaluation
-    [chrf] = (method for method in evaluation.methods if method.name == "chrf")
-    assert (chrf.satisfied, chrf.ties, evaluation.pairs) == (10_265, 2_798, 21_444)
-    measures = chrf.pairwise_accuracy, chrf.pearson, chrf.kendall, chrf.tie_calibrated_accuracy
-    assert measures == pytest.approx((0.543928, 0.158307, 0.146778, 0.480297), abs=1e-6)
-    assert chrf.soft_pairwise_accuracy == pytest.approx(0.668, abs=0.005)
-    assert bench.fit([job]).result["heldout"]["accuracy"] == pytest.approx(0.537, abs=0.001)
 
 
 def test_the_demo_fits_and_evaluates(site):

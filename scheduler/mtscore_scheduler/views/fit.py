@@ -20,7 +20,7 @@ def present(_store: Store, job: Job) -> tuple[dict[str, Any], list[Table]]:
         f"the most of any of the grid's {spec['points']:,} points.",
         result["verdict"],
     ]
-    if heldout and other and other["accuracy"] > heldout["accuracy"]:
+    if heldout and other and other["accuracy"] > max(heldout["accuracy"], heldout["best_single"]):
         notes.append(
             f"{other['metric']}, which is not in this combination, does better alone: {other['accuracy']:.3f}."
         )

@@ -7,7 +7,7 @@ A box is widened by more than float32 can err, so a bound is never too tight; on
 import numpy as np
 from numpy.typing import NDArray
 
-from mtscore.combination.features import Integers
+from mtscore.combination.features import Integers, Mask
 from mtscore.jit import inline, subroutine
 
 Floats = NDArray[np.float32]
@@ -99,12 +99,12 @@ def keep_undecided(table: Floats, start: int, count: int, box: Floats) -> None:
 
 
 @subroutine
-def count_satisfied(differences: Integers, point: Integers) -> int:
-    """Count in integers, and so exactly, the rows of `differences` whose weighted sum is positive."""
+def count_satisfied(differences: Integers, rows: Mask, point: Integers) -> int:
+    """Count in integers, and so exactly, those `rows` of `differences` whose weighted sum is positive."""
     satisfied = 0
     for row in range(len(differences)):
         total = 0
         for metric in range(len(point)):
             total += differences[row, metric] * point[metric]
-        satisfied += total > 0
+        satisfied += (total > 0) & rows[row]
     return satisfied

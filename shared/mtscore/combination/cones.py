@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtscore.combination.bounds import Floats, count_satisfied, keep_undecided, padded, set_side, tally
-from mtscore.combination.features import Integers
+from mtscore.combination.features import Doubles, Integers, Mask
 from mtscore.jit import inline, kernel, subroutine
 
 # A run of inequalities is thinned when at most one in this many is undecided. Copying costs more than counting.
@@ -42,7 +42,9 @@ class Search(NamedTuple):
     """The inputs, the best point so far and the scratch space of one search."""
 
     differences: Integers
-    table: Floats  # The differences transposed, then room for the runs that are thinned from them.
+    contested: Mask  # The rows that the search is about. The differences are not copied, so threads can share them.
+    rows: int  # Of those rows.
+    table: Floats  # Those rows transposed, then room for the runs that are thinned from them.
     lowest: int
     highest: int
     leaf_depth: int
@@ -70,7 +72,7 @@ def _try_point(search: Search, start: int, count: int, settled: int) -> None:
     for metric in range(len(point)):
         set_side(search.box, metric, point[metric], point[metric])
     if _beats_best(settled + tally(search.table, start, count, search.box)[0], point, best):
-        satisfied = count_satisfied(search.differences, point)
+        satisfied = count_satisfied(search.differences, search.contested, point)
         if _beats_best(satisfied, point, best):
             for metric in range(len(point)):
                 best[metric] = point[metric]
@@ -152,18 +154,25 @@ def _stays_open(search: Search, cone: np.void, face: int) -> bool:
     return _beats_best(bound, search.point, search.best)
 
 
+@inline
+def _slack(search: Search, cone: np.void) -> float:
+    """By how much an open cone's bound passes the best count. The work below it grows with this."""
+    return float(cone["settled"] + cone["possible"] - search.best[len(search.point)] + 1)
+
+
 @kernel
-def search_cones(search: Search, stack: NDArray[np.void], roots: Integers, depth: int, coins: Integers) -> float:
+def search_cones(search: Search, stack: NDArray[np.void], roots: Integers, depth: int, draws: Doubles) -> float:
     """Search the cones numbered `roots` at a depth of the tree, improve `search.best`, and return the work done.
 
-    Given `coins`, follow only one random path from each root, and return Knuth's (1975) estimate of the work.
+    Given `draws` from 0 to 1, follow only one random path from each root, by preference into the half with more
+    slack, and return Knuth's (1975) estimate of the work.
     """
     metrics, height = len(search.point), len(search.table)
     work, tossed = 0.0, 0
     for root in roots:
         face, cone = root >> depth, stack[0]
         cone["depth"] = cone["start"] = cone["settled"] = 0
-        cone["count"], cone["stands_for"] = len(search.differences), 1
+        cone["count"], cone["stands_for"] = search.rows, 1
         for metric in range(metrics):
             cone["low"][metric], cone["high"][metric] = metric == face, 1
         for level in range(depth):
@@ -193,11 +202,13 @@ def search_cones(search: Search, stack: NDArray[np.void], roots: Integers, depth
             _halve(cone, face, metrics, 1)
             _halve(sibling, face, metrics, 0)
             lower_open, upper_open = _stays_open(search, sibling, face), _stays_open(search, cone, face)
-            if lower_open and upper_open and len(coins):
-                upper_open = coins[tossed % len(coins)] == 1
+            if lower_open and upper_open and len(draws):
+                odds = (_slack(search, sibling) / _slack(search, cone)) ** ((metrics - 1) / 2)
+                upper_open = draws[tossed % len(draws)] < 1 / (1 + odds)
                 lower_open = not upper_open
                 tossed += 1
-                cone["stands_for"] = sibling["stands_for"] = 2 * cone["stands_for"]
+                cone["stands_for"] *= 1 + odds
+                sibling["stands_for"] *= 1 + 1 / odds
             if lower_open and not upper_open:
                 stack[waiting] = sibling
             waiting += lower_open + upper_open
@@ -214,4 +225,4 @@ def climb(search: Search, moves: Integers) -> None:
             search.point[metric] = steps
             total += steps
         if total:
-            _try_point(search, 0, len(search.differences), 0)
+            _try_point(search, 0, search.rows, 0)

@@ -11,6 +11,7 @@ from mtscore.errors import InputError, unknown_name
 
 Doubles = NDArray[np.float64]
 Integers = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 MILLION = 1_000_000
 # Keeps a weighted sum of eight features within 64 bits.

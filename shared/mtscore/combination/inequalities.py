@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtscore.combination.features import Doubles, Integers, Scaling
+from mtscore.combination.features import Doubles, Integers, Mask, Scaling
 from mtscore.combination.formula import metric_names
 from mtscore.combination.ratings import RatedSet
 from mtscore.errors import InputError
@@ -106,15 +106,15 @@ class Inequalities:
         last = int(self.unit_folds.max())
         return last + 1 if last else 0
 
-    def training_sets(self) -> Iterator[Integers]:
-        """All the differences, and then those outside each fold in turn."""
-        yield self.differences
-        folds = self.folds
+    def training_rows(self) -> Iterator[Mask]:
+        """All the inequalities, and then those outside each fold in turn."""
+        yield np.ones(len(self.units), bool)
+        folds = self.folds.astype(np.uint8)
         for fold in range(self.fold_count):
-            yield self.differences[folds != fold]
+            yield folds != fold
 
 
-def _assign_folds(sets: Sequence[RatedSet], informative: np.typing.NDArray[np.bool_]) -> tuple[Integers, Integers]:
+def _assign_folds(sets: Sequence[RatedSet], informative: Mask) -> tuple[Integers, Integers]:
     """Deal documents to the folds in turn. A set with fewer than two is cut into runs of consecutive units.
 
     A document has one fold in all sets, since language pairs often translate the same source.

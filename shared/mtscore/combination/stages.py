@@ -18,7 +18,8 @@ LIMIT_SECONDS = 3600.0
 _LAST_RESORTS = (0.25, 0.5, 1.0)
 # A constant, measured on one core with AVX2, so that the same data get the same plan on any machine.
 _WORK_PER_SECOND = 9e9
-_SHARD_SECONDS = 2.0
+_SHARD_SECONDS, _SHORTEST_SHARD_SECONDS = 2.0, 0.5
+_FEW_SHARDS = 16
 MOST_SHARDS = 10_000
 
 
@@ -30,7 +31,9 @@ class SearchPlan:
 
     @property
     def shards(self) -> int:
-        return min(max(1, math.ceil(self.seconds / _SHARD_SECONDS)), MOST_SHARDS)
+        """A short search is cut finer, so that it too keeps several cores busy."""
+        few = min(_FEW_SHARDS, self.seconds / _SHORTEST_SHARD_SECONDS)
+        return min(math.ceil(max(1, few, self.seconds / _SHARD_SECONDS)), MOST_SHARDS)
 
 
 def estimate_search(inequalities: Inequalities, grid: Grid) -> SearchPlan:
@@ -56,17 +59,18 @@ def plan_search(
     coarser = plans(each for each in (*STEPS, *_LAST_RESORTS) if each > plan.grid.step)
     enough = next((each for each in coarser if each.seconds <= limit_seconds), None)
     advice = (
-        f"A step of {enough.grid.step:g} would take about {duration(enough.seconds)}. Use that, or" if enough else "Use"
+        f"A step of {enough.grid.step:g} would take about {duration(enough.seconds)}. Use that," if enough else "Use"
     )
     raise InputError(
         f"Searching {len(inequalities.scalings)} metrics at a step of {plan.grid.step:g} would take about "
-        f"{duration(plan.seconds)} on one core. {advice} fewer metrics."
+        f"{duration(plan.seconds)} on one core. {advice} fewer metrics, "
+        "or a higher limit (--max-hours, or limit_seconds in Python)."
     )
 
 
 def find_incumbents(inequalities: Inequalities, grid: Grid) -> list[GridPoint]:
     """Good points for every shard to start from."""
-    return [GridSearch(differences, grid).incumbent() for differences in inequalities.training_sets()]
+    return [GridSearch(inequalities.differences, grid, rows).incumbent() for rows in inequalities.training_rows()]
 
 
 def search_shard(
@@ -74,8 +78,8 @@ def search_shard(
 ) -> list[GridPoint]:
     """Search one share of the grid, counted from 0, for all the data and for each training fold."""
     return [
-        GridSearch(differences, grid).shard(incumbent, shard, shards)
-        for differences, incumbent in zip(inequalities.training_sets(), incumbents, strict=True)
+        GridSearch(inequalities.differences, grid, rows).shard(incumbent, shard, shards)
+        for rows, incumbent in zip(inequalities.training_rows(), incumbents, strict=True)
     ]
 
 

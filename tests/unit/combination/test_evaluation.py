@@ -2,17 +2,34 @@ import re
 from itertools import combinations, permutations
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.stats import kendalltau, rankdata
 
-from benchmarks.rated_sets import load_rated_set
-from mtscore.combination import RatedSet, evaluate, fit
+import mtscore
+from mtscore import RatedSet, evaluate, fit
 from mtscore.combination.ranking import room_for_improvement
 
 PAPER = ["bleu", "nist", "wer"]
+
+
+def _lines(path):
+    return path.read_bytes().decode().removesuffix("\n").split("\n")
+
+
+def load_rated_set(folder, metrics):
+    systems = {path.stem: _lines(path) for path in sorted((folder / "systems").glob("*.txt"))}
+    reference = _lines(next(folder.glob("reference*.txt")))
+    scored = mtscore.score_systems(systems, reference, metrics=metrics)
+    human = np.full((len(reference), len(systems)), np.nan)
+    ratings = pl.read_csv(folder / "judgments.tsv", separator="\t", infer_schema_length=None)
+    for segment, system, score in ratings.group_by("segment", "system").agg(pl.col("score").mean()).iter_rows():
+        human[segment - 1, list(systems).index(system)] = score
+    scores = {metric: np.stack([scored[name].segments[metric] for name in systems], axis=1) for metric in metrics}
+    return RatedSet(human, scores, _lines(folder / "documents.txt"))
 
 
 def plain_dcg(human, scores):

@@ -1,7 +1,9 @@
 """What each shard of a fit computes. A fit holds its own inequalities, so it outlives the jobs that they came from."""
 
 import json
+import threading
 from dataclasses import asdict
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -33,6 +35,10 @@ FIT = "fit"
 _INEQUALITIES, _INCUMBENTS, _POINTS = "inequalities", "incumbents", "points"
 _ARRAYS = ("differences", "units", "unit_groups", "unit_folds")
 
+# The threads of a process share one copy, for as long as any of them has a shard of the job.
+_in_use: WeakValueDictionary[tuple[str, int], Inequalities] = WeakValueDictionary()
+_loading = threading.Lock()
+
 
 def put_inequalities(job_id: int, inequalities: Inequalities) -> Write:
     least = int(inequalities.differences.min())
@@ -43,12 +49,18 @@ def put_inequalities(job_id: int, inequalities: Inequalities) -> Write:
 
 
 def _problem(store: Store, job: Job) -> tuple[Inequalities, Grid]:
+    with _loading:
+        key = store.uuid, job.id
+        inequalities = _in_use[key] = _in_use.get(key) or _load(store, job)
+    return inequalities, Grid(**job.spec["grid"])
+
+
+def _load(store: Store, job: Job) -> Inequalities:
     [packed] = artifacts.fetch(store, job.id, _INEQUALITIES)
     notes, arrays = unpack(packed)
     arrays["differences"] += notes["least"]
     scalings = tuple(Scaling(**each | {"signatures": tuple(each["signatures"])}) for each in notes["scalings"])
-    inequalities = Inequalities(**arrays, scalings=scalings, sets=tuple(map(tuple, notes["sets"])))
-    return inequalities, Grid(**job.spec["grid"])
+    return Inequalities(**arrays, scalings=scalings, sets=tuple(map(tuple, notes["sets"])))
 
 
 def _points(store: Store, job: Job, name: str) -> list[list[GridPoint]]:
