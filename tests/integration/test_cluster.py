@@ -7,6 +7,7 @@ import urllib.request
 import psutil
 import pytest
 
+from tests.browser import chromium, tab  # noqa: F401
 from tests.corpora import ALL_METRICS, MARKER, Corpus
 from tests.servers import PASSWORD, wait_for
 
@@ -48,7 +49,7 @@ def test_a_detached_job_waits_for_a_worker_and_status_says_so(cluster):
     CORPUS.assert_scored(cluster, cluster.json("status", job, "--wait"))
 
 
-def test_flower_shows_tasks_by_job_and_batch_and_no_secret_or_text(cluster, redis_server):
+def test_flower_shows_tasks_by_job_and_batch_and_no_secret_or_text(cluster, redis_server, tab):  # noqa: F811
     flower, url = start_flower(cluster)
     listening = [found.laddr.ip for found in psutil.Process(flower.pid).net_connections() if found.status == "LISTEN"]
     assert listening == ["127.0.0.1"]
@@ -66,9 +67,10 @@ def test_flower_shows_tasks_by_job_and_batch_and_no_secret_or_text(cluster, redi
         redis_server.client.echo("the end")
         commands = list(iter(lambda: traffic.next_command()["command"], "ECHO the end"))
 
-    table = f"{url}/tasks/datatable?draw=1&start=0&length=50&search[value]=&order[0][column]=0&columns[0][data]=name&order[0][dir]=asc"
-    wait_for(lambda: "job 1 is done" in fetch(table), what="the last task")
-    assert "'job': 1, 'step': 'score', 'covers': 'segments 51-100'" in fetch(table)
+    tab.page.goto(f"{url}/tasks")
+    tab.page.get_by_text("job 1 is done").wait_for()
+    row = tab.page.get_by_role("row").filter(has_text="'step': 'score', 'covers': 'segments 51-100'").inner_text()
+    assert re.search(r"SUCCESS.*'job': 1,.*'batch': 1,.*job 1 is \d+% done", row, re.DOTALL)
     assert 'type="task-succeeded"' in fetch(f"{url}/metrics")
 
     assert len(messages) == 3
@@ -76,9 +78,9 @@ def test_flower_shows_tasks_by_job_and_batch_and_no_secret_or_text(cluster, redi
     bodies = [base64.b64decode(body) for command in commands for body in re.findall(r'"body": "([^"]+)"', command)]
     assert len(bodies) > 8
     node = re.search(r"(\S+) ready\.", worker.output)[1]
-    pages = [fetch(page) for page in (table, f"{url}/workers?json=1", f"{url}/worker/{node}", f"{url}/broker")]
+    pages = [fetch(page) for page in (f"{url}/tasks", f"{url}/workers?json=1", f"{url}/worker/{node}", f"{url}/broker")]
     assert "task_acks_late" in pages[2]
-    for shown in (*pages, worker.output, flower.output, repr(bodies)):
+    for shown in (*pages, tab.page.content(), worker.output, flower.output, repr(bodies)):
         assert PASSWORD not in shown
         assert MARKER not in shown
     assert MARKER not in "".join(commands)

@@ -48,4 +48,4 @@ def _run(store: Store, broker: Broker, job_id: int, which: tuple[int, int]) -> s
     progress = (
         f"{job_progress(store, job).work_done / job.work:.0%} done" if job.state == JobState.RUNNING else job.state
     )
-    return f"{'committed' if committed else 'not committed'}; job {job_id} is {progress}"
+    return f"{'committed' if committed else 'not committed'}; job {job_id} is {progress} (after {shard.step})"
