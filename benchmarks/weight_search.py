@@ -25,7 +25,7 @@ from tests.servers import MTSCORE, Postgres, Redis  # noqa: E402
 from tests.site import Site  # noqa: E402
 
 SET = "wmt24-en-zh"
-METRICS = ["bleu", "nist", "wer", "chrf", "per", "cder"]
+METRICS = ["bleu", "nist", "wer", "chrf", "per", "ter"]
 CHUNK = 64
 SAMPLED_POINTS = 40_000
 COPIES = 26
@@ -101,7 +101,7 @@ def two_workers(folder):
         with closing(Site(folder, db=postgres.new_database(), broker=redis.url)) as site:
             site.start_workers()
             score_rated_set(site, SET, METRICS)
-            fit = partial(site.json, "fit", SET, "-m", ",".join(METRICS), "--step", 0.04)
+            fit = partial(site.json, "fit", SET, "-m", ",".join(METRICS), "--step", 0.05)
             alone, one = timed(fit, time.perf_counter)
             site.start_workers()
             together, two = timed(fit, time.perf_counter)
@@ -110,7 +110,7 @@ def two_workers(folder):
         postgres.remove()
     assert (alone["weights"], alone["heldout"]) == (together["weights"], together["heldout"])
     measured = f"{two:.1f} s against {one:.1f} s, {alone['shards']} shards"
-    report.line("Two workers against one: six metrics at 0.04", measured, one / two, 1.7, 1.9)
+    report.line("Two workers against one: six metrics at 0.05", measured, one / two, 1.7, 1.9)
 
 
 def a_million(folder):

@@ -80,20 +80,20 @@ class Inequalities:
         names = metric_names(metrics)
         require_preferences(len(sets))
         scalings = tuple(Scaling.over(name, [each.metric(name) for each in sets]) for name in names)
-        differences, units, offset = [], [], 0
-        for each in sets:
-            better, worse = _preferences(each.human)
-            differences.append(np.empty((len(better), len(names)), np.int64))
+        preferences = [_preferences(each.human) for each in sets]
+        pooled_units = np.empty(sum(len(better) for better, _ in preferences), np.int64)
+        require_preferences(len(pooled_units))
+        differences, start, offset = np.empty((len(pooled_units), len(names)), np.int64), 0, 0
+        for each, (better, worse) in zip(sets, preferences, strict=True):
+            rows = slice(start, start := start + len(better))
             for column, scaling in enumerate(scalings):
                 features = scaling.features(each.metric(scaling.metric).values).ravel()
-                differences[-1][:, column] = features[better] - features[worse]
-            units.append(offset + better // each.human.shape[1])
+                differences[rows, column] = features[better] - features[worse]
+            pooled_units[rows] = offset + better // each.human.shape[1]
             offset += len(each.human)
-        pooled_units = np.concatenate(units)
-        require_preferences(len(pooled_units))
         groups, folds = _assign_folds(sets, np.bincount(pooled_units, minlength=offset) > 0)
         identities = tuple((each.fingerprint(), len(each.human)) for each in sets)
-        return cls(np.concatenate(differences), pooled_units, groups, folds, scalings, identities)
+        return cls(differences, pooled_units, groups, folds, scalings, identities)
 
     @property
     def folds(self) -> Integers:

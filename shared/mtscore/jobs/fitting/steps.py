@@ -44,7 +44,9 @@ def put_inequalities(job_id: int, inequalities: Inequalities) -> Write:
     least = int(inequalities.differences.min())
     notes = {"scalings": list(map(asdict, inequalities.scalings)), "sets": inequalities.sets, "least": least}
     arrays = {name: getattr(inequalities, name) for name in _ARRAYS}
-    arrays["differences"] = inequalities.differences - least  # From 0 up, they are stored in half the bytes.
+    # From 0 up, they take half the bytes.
+    narrow = np.empty(inequalities.differences.shape, np.min_scalar_type(inequalities.differences.max() - least))
+    arrays["differences"] = np.subtract(inequalities.differences, least, out=narrow, casting="unsafe")
     return artifacts.put(job_id, [Packed(_INEQUALITIES, 0, pack(notes, arrays, transient=True))])
 
 
@@ -58,7 +60,7 @@ def _problem(store: Store, job: Job) -> tuple[Inequalities, Grid]:
 def _load(store: Store, job: Job) -> Inequalities:
     [packed] = artifacts.fetch(store, job.id, _INEQUALITIES)
     notes, arrays = unpack(packed)
-    arrays["differences"] += notes["least"]
+    arrays["differences"] = np.add(arrays["differences"], notes["least"], dtype=np.int64, casting="unsafe")
     scalings = tuple(Scaling(**each | {"signatures": tuple(each["signatures"])}) for each in notes["scalings"])
     return Inequalities(**arrays, scalings=scalings, sets=tuple(map(tuple, notes["sets"])))
 
