@@ -106,3 +106,9 @@ def test_a_damaged_combination_is_refused(field, value):
 def test_bad_input_is_refused(human, bleu, metrics, message):
     with pytest.raises(InputError, match=message):
         c.fit(c.RatedSet(human, {"bleu": bleu, "wer": [[1, 2]]}), metrics)
+
+
+def test_judgments_past_the_limit_are_refused_before_any_pair_is_made():
+    scores = np.zeros((1, 7000))
+    with pytest.raises(InputError, match="24,496,500 pairs of outputs, and the limit is 20,000,000"):
+        fit(RatedSet(scores, {"bleu": scores, "wer": scores}), ["bleu", "wer"])
