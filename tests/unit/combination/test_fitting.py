@@ -111,4 +111,4 @@ def test_bad_input_is_refused(human, bleu, metrics, message):
 def test_judgments_past_the_limit_are_refused_before_any_pair_is_made():
     scores = np.zeros((1, 7000))
     with pytest.raises(InputError, match="24,496,500 pairs of outputs, and the limit is 20,000,000"):
-        fit(RatedSet(scores, {"bleu": scores, "wer": scores}), ["bleu", "wer"])
+        c.fit(c.RatedSet(scores, {"bleu": scores, "wer": scores}), ["bleu", "wer"])
