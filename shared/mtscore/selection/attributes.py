@@ -1,11 +1,11 @@
 """What phase one knows of a source sentence. To register an attribute, add its collector to `ATTRIBUTES`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from mtscore.combination.features import Doubles
+from mtscore.combination.features import Doubles, Integers
 from mtscore.metrics.options import Script
 from mtscore.metrics.text.script import script_of_references
 
@@ -16,6 +16,9 @@ class Attribute(NamedTuple):
     values: Doubles
     names: tuple[str, ...] | None = None
     """Makes it nominal: each value is then a place in these names."""
+
+    def take(self, rows: Integers) -> "Attribute":
+        return Attribute(self.values[rows], self.names)
 
 
 Collector = Callable[[Sequence[str], str | None], Attribute | None]
@@ -45,3 +48,14 @@ def recode(attribute: Attribute, names: Sequence[str]) -> Doubles:
     places = np.array([*(names.index(name) if name in names else np.nan for name in attribute.names or ()), np.nan])
     recoded: Doubles = places[np.nan_to_num(attribute.values, nan=-1).astype(np.int64)]
     return recoded
+
+
+def pool_attributes(sets: Sequence[tuple[Mapping[str, Attribute], int]]) -> dict[str, Attribute]:
+    """Join several sets' attributes, given with their numbers of cases. What a set lacks is missing there."""
+    pooled = {}
+    for name in dict.fromkeys(name for attributes, _ in sets for name in attributes):
+        parts = [attributes.get(name, Attribute(np.full(size, np.nan))) for attributes, size in sets]
+        names = tuple(dict.fromkeys(value for part in parts for value in part.names or ()))
+        values = [recode(part, names) if names else part.values for part in parts]
+        pooled[name] = Attribute(np.concatenate(values), names or None)
+    return pooled

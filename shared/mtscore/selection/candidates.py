@@ -1,12 +1,12 @@
 """What a selector chooses among: several systems' outputs for the same segments."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from mtscore.combination.features import Doubles, MetricScores, as_metric_scores
+from mtscore.combination.features import Doubles, Integers, MetricScores, as_metric_scores
 from mtscore.errors import InputError
 from mtscore.selection.attributes import Attribute, collect_attributes
 
@@ -48,6 +48,19 @@ class Candidates:
     @property
     def shape(self) -> tuple[int, int]:
         return len(next(iter(self.scores.values())).values), len(self.systems)
+
+    @property
+    def present(self) -> NDArray[np.bool_]:
+        """The outputs that have any score."""
+        return np.asarray(np.any([np.isfinite(metric.values) for metric in self.scores.values()], axis=0))
+
+    def take(self, rows: Integers) -> "Candidates":
+        """Of some segments, in rising order."""
+        if len(rows) == self.shape[0]:
+            return self
+        scores = {name: replace(metric, values=metric.values[rows]) for name, metric in self.scores.items()}
+        attributes = {name: attribute.take(rows) for name, attribute in self.attributes.items()}
+        return Candidates(self.systems, scores, attributes, None if self.lengths is None else self.lengths[rows])
 
     def merit(self, metric: str) -> Doubles:
         """A metric's scores, negated if it is an error rate, so that higher is better."""

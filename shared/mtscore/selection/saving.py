@@ -6,11 +6,16 @@ from dataclasses import asdict
 from pathlib import Path
 
 from mtscore.errors import InputError
+from mtscore.selection.learned import Learned, Weighted
 from mtscore.selection.selector import Selector
 from mtscore.selection.two_phase import PAPER, TwoPhase, by_metric
 
 _FORMAT = "mtscore-selector/1"
-_KINDS: dict[str, type[TwoPhase]] = {"two-phase": TwoPhase}
+_KINDS: dict[str, type[TwoPhase | Learned | Weighted]] = {
+    "two-phase": TwoPhase,
+    "learned": Learned,
+    "weights": Weighted,
+}
 _LARGEST_FILE = 20_000_000
 """In bytes: a tree of some 50,000 nodes. Real ones have tens."""
 

@@ -12,12 +12,12 @@ from mtscore.combination.features import Doubles, Integers
 from mtscore.errors import InputError
 from mtscore.selection.attributes import Attribute, recode
 
-_ROUNDING = 1e-6
+ROUNDING = 1e-6
 
 
 def first_largest(values: Doubles) -> Integers:
     """Along the last axis. Sums of fractional cases that are equal on paper tie."""
-    return np.asarray((values >= values.max(axis=-1, keepdims=True) - _ROUNDING).argmax(axis=-1))
+    return np.asarray((values >= values.max(axis=-1, keepdims=True) - ROUNDING).argmax(axis=-1))
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Tree:
         if attribute is None:
             ways = np.full(len(cases), np.nan)
         elif node.threshold is None:
-            ways = recode(Attribute(attribute.values[cases], attribute.names), node.values)
+            ways = recode(attribute.take(cases), node.values)
         else:
             ways = numeric_ways(attribute.values[cases], node.threshold)
         sizes = np.array([self.nodes[branch].cases for branch in node.branches])

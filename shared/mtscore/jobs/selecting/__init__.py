@@ -1,0 +1,1 @@
+"""Selecting among the outputs of a stored job."""
