@@ -1,5 +1,127 @@
 """Significance, the analysis of metrics, and the report."""
 
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
 
-COMMANDS: list[Callable[..., None]] = []
+from typer import Argument, Option
+
+from mtscore.analysis.choices import Correction, Method, Unit
+from mtscore.errors import InputError
+from mtscore_scheduler.commands.parameters import (
+    BrokerOption,
+    DbOption,
+    DetachOption,
+    FormatOption,
+    JobArgument,
+    ThreadsOption,
+)
+from mtscore_scheduler.output import Format
+from mtscore_scheduler.terminal import say
+
+_MetricsOption = Annotated[
+    list[str] | None,
+    Option("--metrics", "-m", metavar="NAMES", help="With commas. Judgments are 'human'.", show_default="all"),
+]
+_ResampleOption = Annotated[Unit, Option(help="What to draw. Documents suit sentences that depend on each other.")]
+_SeedOption = Annotated[int, Option(help="The same seed gives the same result.")]
+_AlphaOption = Annotated[float, Option(help="The significance level.")]
+
+
+def compare(
+    job: JobArgument,
+    baseline: Annotated[
+        str | None, Option(metavar="NAME", help="The system to compare the others with.", show_default="all pairs")
+    ] = None,
+    metrics: _MetricsOption = None,
+    test: Annotated[Method, Option(help="As sacreBLEU's --paired-ar or --paired-bs.")] = Method.RANDOMIZATION,
+    samples: Annotated[
+        int | None, Option(help="How many to draw.", show_default="1,000, or more for many pairs")
+    ] = None,
+    resample: _ResampleOption = Unit.SEGMENT,
+    seed: _SeedOption = 0,
+    alpha: _AlphaOption = 0.05,
+    correction: Annotated[Correction, Option(help="For testing many pairs.")] = Correction.HOLM,
+    format_name: FormatOption = Format.TABLE,
+    detach: DetachOption = False,
+    threads: ThreadsOption = None,
+    db: DbOption = None,
+    broker: BrokerOption = None,
+) -> None:
+    """Test which systems really differ, with intervals.
+
+    Example: mtscore compare last --baseline old -m bleu,chrf
+    """
+    from mtscore.jobs.comparing.sources import Plan, read_offer
+    from mtscore.jobs.comparing.submit import submit_comparison
+    from mtscore_scheduler.session import connect
+    from mtscore_scheduler.views.job import show_submitted
+
+    choices = {"baseline": baseline, "test": test, "samples": samples, "seed": seed, "alpha": alpha}
+    with connect(db, broker) as session:
+        scored = session.scored_job(job)
+        session.check_can_run(detach=detach)
+        offer = read_offer(session.store, scored, metrics)
+        submitted = submit_comparison(Plan(session.store, scored, offer, resample, correction=correction, **choices))
+        show_submitted(session, session.run(submitted, detach=detach, threads=threads), format_name, detached=detach)
+
+
+def analyze(
+    job: JobArgument,
+    system: Annotated[
+        str | None, Option(metavar="NAME", help="Whose output to study.", show_default="the first")
+    ] = None,
+    families: Annotated[
+        list[str] | None,
+        Option(
+            "--family", metavar="NAMES", help="Metrics, with commas. Repeat for more.", show_default="the paper's three"
+        ),
+    ] = None,
+    pooled: Annotated[
+        bool, Option("--pooled", help="Judge by Tukey's test with pooled error, as the paper does.")
+    ] = False,
+    alpha: _AlphaOption = 0.05,
+    listed: Annotated[int, Option("--list", help="How many of the best, worst and outlying sentences.")] = 5,
+    format_name: FormatOption = Format.TABLE,
+    db: DbOption = None,
+) -> None:
+    """Find the metrics that add nothing, and the sentences that stand out.
+
+    Example: mtscore analyze last --family bleu,chrf
+    """
+    from mtscore.jobs.scoring.study import study_system
+    from mtscore_scheduler.session import connect
+    from mtscore_scheduler.views.study import show_study
+
+    with connect(db) as session:
+        scored = session.scored_job(job)
+        studied = study_system(session.store, scored, system, families, pooled=pooled, alpha=alpha, listed=listed)
+    show_study(scored, studied, format_name)
+
+
+def report(
+    job: JobArgument,
+    file: Annotated[Path, Argument(help="Ends in .html.")],
+    metrics: _MetricsOption = None,
+    resample: _ResampleOption = Unit.SEGMENT,
+    seed: _SeedOption = 0,
+    db: DbOption = None,
+) -> None:
+    """Write a report as one HTML file, which works offline.
+
+    Example: mtscore report last report.html
+    """
+    from mtscore.tabular import replacing
+    from mtscore_scheduler.report.page import build_page
+    from mtscore_scheduler.session import connect
+
+    if file.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is a web page, so end its name in .html, unlike {file}.")
+    with connect(db) as session:
+        scored = session.scored_job(job)
+        with replacing(file) as draft:
+            size = draft.write(build_page(session.store, scored, metrics, resample, seed))
+    say(f"Wrote {file} ({size / 1e6:.1f} MB).")
+
+
+COMMANDS: list[Callable[..., None]] = [compare, analyze, report]

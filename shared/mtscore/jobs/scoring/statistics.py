@@ -3,15 +3,23 @@
 from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
+from sqlalchemy import select
 
 from mtscore.errors import JobError
 from mtscore.jobs.scoring.steps import STATISTICS
 from mtscore.metrics.arrays import Floats, Integers
 from mtscore.store import artifacts
-from mtscore.store.corpus import batch_span
 from mtscore.store.packing import unpack
 from mtscore.store.schema import Store
-from mtscore.store.tables import Job
+from mtscore.store.tables import BatchSpan, Job, table_of
+
+
+def batch_segments(store: Store, job: Job) -> list[slice]:
+    """Each batch's segments, counted from 0."""
+    spans = table_of(BatchSpan)
+    with store.reading() as connection:
+        rows = connection.execute(select(spans).filter_by(job_id=job.id).order_by(spans.c.part))
+        return [slice(row.first_segment - 1, row.last_segment) for row in rows]
 
 
 def batch_statistics(
@@ -21,12 +29,26 @@ def batch_statistics(
 
     `names` are those of statistics, as in `metric.statistic.name`.
     """
+    segments = batch_segments(store, job)
     for part in range(job.spec["batches"]) if parts is None else parts:
         if not (stored := artifacts.fetch(store, job.id, STATISTICS, part)):
             raise JobError(f"Job {job.id} no longer has its segments' statistics. Score the corpus again.")
-        first, last = batch_span(store, job.id, part)
         arrays = unpack(stored[0])[1]
-        yield slice(first - 1, last), {name: np.moveaxis(arrays[name], 0, 2) for name in names}
+        yield segments[part], {name: np.moveaxis(arrays[name], 0, 2) for name in names}
+
+
+def span_statistics(store: Store, job: Job, names: Collection[str], span: range) -> dict[str, Floats]:
+    """Each statistic of a run of segments, as (segments, systems, fields)."""
+    batches = batch_segments(store, job)
+    parts = [part for part, batch in enumerate(batches) if batch.start < span.stop and batch.stop > span.start]
+    found: dict[str, Floats] = {}
+    for batch, statistics in batch_statistics(store, job, names, parts):
+        first, stop = max(batch.start, span.start), min(batch.stop, span.stop)
+        for name, values in statistics.items():
+            if name not in found:
+                found[name] = np.empty((len(span), *values.shape[1:]))
+            found[name][first - span.start : stop - span.start] = values[first - batch.start : stop - batch.start]
+    return found
 
 
 def grouped_statistics(store: Store, job: Job, names: Collection[str], groups: Integers) -> dict[str, Floats]:
@@ -36,7 +58,8 @@ def grouped_statistics(store: Store, job: Job, names: Collection[str], groups: I
     """
     # Fixed-point sums can pass 64 bits, so the two halves of each number are summed apart.
     halves: dict[str, Integers] = {}
-    for segments, statistics in batch_statistics(store, job, names):
+    parts = [part for part, segments in enumerate(batch_segments(store, job)) if groups[segments].max() >= 0]
+    for segments, statistics in batch_statistics(store, job, names, parts):
         codes = groups[segments]
         order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
         present, starts = np.unique(codes[order], return_index=True)

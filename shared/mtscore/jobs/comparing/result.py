@@ -1,0 +1,15 @@
+"""Reading a finished comparison, without loading the mathematics."""
+
+from typing import Any
+
+from mtscore.store import artifacts
+from mtscore.store.packing import unpack
+from mtscore.store.schema import Store
+from mtscore.store.tables import Job
+
+RESULT = "comparison"
+
+
+def read_comparison(store: Store, job: Job) -> dict[str, Any]:
+    """What `Comparison.as_document` gave, or nothing if the job is not done."""
+    return next((unpack(packed)[0] for packed in artifacts.fetch(store, job.id, RESULT)), {})
