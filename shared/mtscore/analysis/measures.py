@@ -23,18 +23,19 @@ class Measure:
     statistic: str
     score: Callable[[Floats], Floats]
     """From sums, with the fields on the last axis."""
+    score_segments: Callable[[Floats], Floats]
     higher_is_better: bool
     is_mean: bool = False
     """Whether it averages given scores. Its fields are then their sum and their number."""
 
     @classmethod
     def of_metric(cls, metric: Metric, options: Options) -> "Measure":
-        score = partial(metric.score_sums, options=options)
-        return cls(metric.name, metric.statistic.name, score, metric.higher_is_better)
+        sums, segments = (partial(score, options=options) for score in (metric.score_sums, metric.score_segments))
+        return cls(metric.name, metric.statistic.name, sums, segments, metric.higher_is_better)
 
     @classmethod
     def of_scores(cls, name: str, higher_is_better: bool) -> "Measure":
-        return cls(name, f"mean of {name}", _mean, higher_is_better, is_mean=True)
+        return cls(name, f"mean of {name}", _mean, _mean, higher_is_better, is_mean=True)
 
 
 def _mean(sums: Floats) -> Floats:
