@@ -68,6 +68,8 @@ def compare(
         if name in {metric.name for metric in chosen}:
             raise InputError(f"{name} is both a metric and a name in `scores`. Give the scores another name.")
         given = _by_system(name, by_system, design.systems, len(units))
+        if np.isnan(given).all():
+            raise InputError(f"No segment has a {name} score. Give some, or leave {name} out.")
         measures.append(Measure.of_scores(name, name not in lower_is_better))
         lanes = lane_masks(given, design.pairs)
         statistics[measures[-1].statistic] = mean_statistic(given, lanes, units, range(design.units))

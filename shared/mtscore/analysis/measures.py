@@ -39,7 +39,9 @@ class Measure:
 
 
 def _mean(sums: Floats) -> Floats:
-    return np.divide(sums[..., 0], sums[..., 1], out=np.full(sums.shape[:-1], np.nan), where=sums[..., 1] > 0)
+    means = np.full(sums.shape[:-1], np.nan)
+    np.divide(sums[..., 0], sums[..., 1], out=means, where=sums[..., 1] > 0)
+    return means
 
 
 def pair_lanes(lanes: int, systems: int, pairs: Integers) -> Integers:

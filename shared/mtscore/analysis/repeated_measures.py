@@ -60,7 +60,7 @@ class Contrast:
 def range_tail(q: float, groups: int, df: int) -> float:
     """The upper tail of the studentized range, by the trapezoid rule over the largest value and the log of the scale.
 
-    Both integrands are smooth and die away fast, where that rule is very accurate. Importing SciPy's own takes a second.
+    Both integrands are smooth and die away fast, where that rule excels. SciPy's own takes a second to import.
     """
     if q in (0, math.inf):
         return float(q == 0)
@@ -131,7 +131,7 @@ def _ranks(values: Floats) -> Floats:
 def contrasts(names: Sequence[str], scores: Floats) -> list[Contrast]:
     (n, k), covariance = scores.shape, np.cov(scores.T)
     pooled, scale = float(_error_variances(covariance).mean()), covariance.trace()
-    pearson, spearman = np.corrcoef(scores.T), np.corrcoef([_ranks(column) for column in scores.T])
+    pearson, spearman = (np.asarray(np.corrcoef(rows)) for rows in (scores.T, [*map(_ranks, scores.T)]))
     found = []
     for a, b in combinations(range(k), 2):
         gaps = scores[:, a] - scores[:, b]

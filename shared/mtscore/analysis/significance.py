@@ -163,17 +163,16 @@ def describe_method(design: Design) -> str:
 
 
 def _cautions(design: Design, estimates: list[Estimate], differences: list[Difference]) -> list[str]:
-    cautions = []
+    cautions, smallest_exact_p = [], design.largest_correction * 2.0 ** (1 - design.units)
     if design.units < _FEW_UNITS:
-        cautions.append(f"With only {design.units} {design.resample}s, bootstrap intervals and p come out too small.")
+        cautions.append(f"With only {design.units} {design.resample}s, the bootstrap understates the uncertainty.")
     if differences and design.largest_correction / (design.samples + 1) > design.alpha:
         cautions.append(
             f"{design.samples:,} samples are too few for any of {len(design.pairs)} pairs to be significant. "
             "Take more, or name a baseline."
         )
-    elif differences and design.test == Method.RANDOMIZATION and design.units < _FEW_UNITS:
-        if design.largest_correction * 2.0 ** (1 - design.units) > design.alpha:
-            cautions.append(f"{design.units} {design.resample}s are too few for any difference to be significant.")
+    elif differences and design.test == Method.RANDOMIZATION and smallest_exact_p > design.alpha:
+        cautions.append(f"{design.units} {design.resample}s are too few for any difference to be significant.")
     rows: Sequence[Estimate | Difference] = differences or estimates
     if thin := dict.fromkeys(row.metric for row in rows if row.rated is not None and row.rated < _FEW_UNITS):
         cautions.append(f"Some figures for {', '.join(thin)} rest on under {_FEW_UNITS} rated segments.")

@@ -122,7 +122,7 @@ def _predictable(names: list[str], scores: Floats) -> dict[str, float]:
     """Drop the best-predicted metric, the later of two as good, while the rest still predict all that were dropped."""
     if len(scores) < _SEGMENTS_PER_PREDICTOR * (len(names) - 1):
         return {}
-    correlations = np.corrcoef(scores.T)
+    correlations = np.asarray(np.corrcoef(scores.T))
 
     def explained_without(dropped: list[int]) -> list[float]:
         rest = [at for at in range(len(names)) if at not in dropped]

@@ -123,7 +123,7 @@ function showAgreement() {
       el(
         "p.lead",
         el("strong", methodTitle(methods[0].name)),
-        ` ranks the systems most as people did, by mean NDCG over ${counted(units, level)} with ${counted(pairs, "preference")}.`,
+        ` ranks the systems most like the judgments, by mean NDCG over ${counted(units, level)} with ${counted(pairs, "preference")}.`,
         single !== methods[0] && ` The best single metric is ${methodTitle(single.name)}.`,
       ),
     el("p.caution", notices.join(" ")),

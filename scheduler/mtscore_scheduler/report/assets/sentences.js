@@ -62,7 +62,7 @@ function showSentences() {
   const list = el("div");
   const pages = pager(draw);
   const restart = () => (pages.rewind(), draw());
-  const search = el("input", { type: "search", placeholder: "Search text, a “whole word”, a document or a #number", ariaLabel: "Search", oninput: restart });
+  const search = el("input", { type: "search", placeholder: "Search text, a “word” or a #number", ariaLabel: "Search", oninput: restart });
   const folded = (text) => text.normalize().toLowerCase();
 
   function matches(sentence, query) {

@@ -48,7 +48,7 @@ def read_offer(store: Store, job: Job, names: Sequence[str] | None = None) -> Of
     signatures = {name: metric.signature for name, metric in metrics.items()}
     human = "human*" if "human" in metrics else "human"  # No imported metric can have the first name.
     if judgments := read_judgments(store, job):
-        directions[human], signatures[human] = True, f"{human}|mean of {judgments.kind}"
+        directions[human], signatures[human] = True, f"{human}|{judgments.kind}"
     wanted = dict.fromkeys(",".join(names).lower().replace(",", " ").split() or [""] if names else directions)
     for name in wanted:
         if name not in directions:

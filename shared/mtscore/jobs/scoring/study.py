@@ -48,7 +48,7 @@ def _outputs(store: Store, job: Job, system: int, segments: list[int]) -> dict[i
     by_part = defaultdict(list)
     for segment in segments:
         by_part[int(np.searchsorted(starts, segment)) - 1].append(segment)
-    outputs = {}
+    outputs: dict[int, str] = {}
     for part, wanted in by_part.items():
         lines = read_text(store, job, "systems", part)[system]
         outputs |= {segment: lines[segment - 1 - starts[part]] for segment in wanted}
