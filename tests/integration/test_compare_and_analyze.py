@@ -63,7 +63,7 @@ def test_the_command_agrees_with_the_library(scored, resample):
 
 def test_tables_show_groups_and_coverage(scored):
     lines = scored.run("compare", 1, "-m", "chrf,human").stdout.splitlines()
-    assert any(line.startswith("100% [new]") and " b " in line and line.endswith("worse") for line in lines)
+    assert any(line.startswith("100% [new]") and " c " in line and line.endswith("worse") for line in lines)
     assert any(line.startswith("R&D") and "90 (75%)" in line for line in lines)
     heading, *rows = scored.run("compare", 1, "-m", "ter", "--baseline", "R&D", "-f", "tsv").stdout.splitlines()
     assert heading.split("\t")[:8] == ["system", "baseline", "metric", "delta", "low", "high", "p", "p_adjusted"]

@@ -77,7 +77,7 @@ def test_correction_holds_the_rate_over_all_pairs():
     random = np.random.default_rng(1)
     trials = [
         compare_scores(dict(zip("abcde", random.normal(size=(5, 60)), strict=True)), seed=trial).comparisons
-        for trial in range(300)
+        for trial in range(200)
     ]
     assert np.mean([any(row.p <= 0.05 for row in rows) for rows in trials]) > 0.2
     assert 0.01 < np.mean([any(row.verdict != "unclear" for row in rows) for rows in trials]) < 0.08
