@@ -32,6 +32,8 @@ def run_shard(store: Store, shard: Shard, *, patience: float, on_start: Callable
         return _attempt(store, shard)
     except StoreUnavailableError as outage:
         deadline = time.monotonic() + patience
+        if patience:
+            _log.warning("%s Waiting for it.", outage)
         while True:
             try:
                 shards.give_back(store, shard, str(outage), delay=_OUTAGE_DELAY_SECONDS, was_attempt=False)

@@ -91,7 +91,10 @@ def test_workers_wait_for_a_full_store(site, work, redis_server, small_disk, dat
         stack.enter_context(closing(site))
         worker, job = under_way(site, work)
         fill(small_disk)
-        wait_for(lambda: worker.output.count("is not available") > 6, what="more failures than there are attempts")
+        # A full SQLite file takes no write at all. PostgreSQL goes on leasing shards, whose commits then fail.
+        messages = 13 if database == "postgresql" else 1
+        wait_for(lambda: worker.output.count("is not available") >= messages, what="the failures")
+        assert_unfinished(site, job)
         (small_disk / "filler").unlink()
         finish(site, work, job)
 

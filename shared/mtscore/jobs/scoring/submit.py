@@ -25,12 +25,10 @@ from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
 from mtscore.store.bulk import insert_rows
 from mtscore.store.jobs import SCORING, PlannedShard, Stage
+from mtscore.store.labels import DOCUMENT
 from mtscore.store.packing import compress, join_lines
 from mtscore.store.schema import Store
 from mtscore.store.tables import BatchSpan, Job, JobMetric, JobSystem, SegmentLabel
-
-DOCUMENT = "document"
-"""The key of the segment labels that `--documents` gives."""
 
 # A batch of this size takes from half a second (sentences) to a few (paragraphs), and about 100 MB.
 _BATCH_CHARACTERS = 2_500_000
