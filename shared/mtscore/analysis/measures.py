@@ -15,6 +15,7 @@ from mtscore.metrics.metric import Metric
 from mtscore.metrics.options import Options
 
 Statistics = dict[str, Floats]
+MEAN_FIELDS = 3
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Measure:
     score_segments: Callable[[Floats], Floats]
     higher_is_better: bool
     is_mean: bool = False
-    """Whether it averages given scores. Its fields are then their sum and their number."""
+    """Whether it averages given scores. Its fields are then their sum, their number, and the units with any."""
 
     @classmethod
     def of_metric(cls, metric: Metric, options: Options) -> "Measure":
@@ -61,9 +62,10 @@ def mean_statistic(scores: Floats, lanes: Integers, units: Integers, span: range
     """The statistic of a span of units, from (segments, systems) scores, their `lane_masks` and each segment's unit."""
     inside = (units >= span.start) & (units < span.stop)
     columns, places = scores[inside].T.copy(), units[inside] - span.start
-    statistic = np.empty((len(span), len(lanes), 2))
+    statistic = np.empty((len(span), len(lanes), MEAN_FIELDS))
     for lane, (system, partner) in enumerate(lanes):
         known = ~np.isnan(columns[system] + columns[partner])
         statistic[:, lane, 0] = np.bincount(places[known], columns[system, known], len(span))
         statistic[:, lane, 1] = np.bincount(places[known], minlength=len(span))
+    statistic[:, :, 2] = statistic[:, :, 1] > 0
     return statistic

@@ -53,7 +53,7 @@ def score_run(design: Design, run: int, measures: Sequence[Measure], sums: Stati
         lanes = pair_lanes(values.shape[1], len(design.systems), design.pairs)
         extremes = _count_extremes(sharing, [each[0] for each in scores], values[0], values[rows:], lanes)
         for measure, each, counts in zip(sharing, scores, extremes, strict=True):
-            scored[measure.name] = Scored(each, counts, values[0, :, 1] if measure.is_mean else np.empty(0))
+            scored[measure.name] = Scored(each, counts, values[0, :, 1:] if measure.is_mean else np.empty(0))
     return {measure.name: scored[measure.name] for measure in measures}
 
 

@@ -25,7 +25,7 @@ class Scored(NamedTuple):
     extremes: Integers
     """Per pair, the swaps that gave at least the real difference."""
     rated: Floats
-    """Per lane, the segments with a score. Empty for a metric that scores them all."""
+    """Per lane, how many segments and how many units have a score. Empty for a metric that scores them all."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Difference:
     baseline: str
     metric: str
     delta: float | None
-    """The system's score less the baseline's. None, like the rest, if under two segments have a score for both."""
+    """The system's score less the baseline's. None, like the rest, if under two units have a score for both."""
     low: float | None
     high: float | None
     p: float | None
@@ -117,8 +117,9 @@ def _differences(design: Design, measure: Measure, whole: Scored) -> list[Differ
         figures[0, some], figures[1:3, some] = deltas[0], _intervals(deltas[1:])
         if design.test == Method.BOOTSTRAP:
             figures[3, some] = _bootstrap_p(deltas)
-    rated = whole.rated[lanes[:, 0]].astype(int).tolist() if measure.is_mean else [None] * len(lanes)
-    figures[:, [count is not None and count < 2 for count in rated]] = np.nan
+    rated = whole.rated[lanes[:, 0], 0].astype(int).tolist() if measure.is_mean else [None] * len(lanes)
+    if measure.is_mean:
+        figures[:, whole.rated[lanes[:, 0], 1] < 2] = np.nan
     two_sided = np.minimum(figures[3] * design.sides, 1)
     figures[4] = holm(two_sided) if design.correction == Correction.HOLM else two_sided
     found = []
@@ -142,7 +143,7 @@ def _estimates(design: Design, measure: Measure, whole: Scored, differences: lis
     estimates = []
     for system in order:
         score, low, high = _numbers(figures[:, system])
-        rated = int(whole.rated[system]) if measure.is_mean else None
+        rated = int(whole.rated[system, 0]) if measure.is_mean else None
         estimates.append(Estimate(design.systems[system], measure.name, score, low, high, letters.get(system), rated))
     return estimates
 

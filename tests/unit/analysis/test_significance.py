@@ -115,6 +115,12 @@ def test_scores_with_gaps_are_compared_where_both_have_them():
     assert (found["b", "a"], found["c", "a"], found["c", "b"]) == ((2, 3, False), (None, 0, True), (None, 1, True))
 
 
+def test_ratings_from_one_document_prove_nothing_when_documents_are_drawn():
+    scores = {"a": [1, 2, np.nan, np.nan], "b": [5, 9, np.nan, np.nan]}
+    [row] = compare_scores(scores, documents="xxyz", test="bootstrap").comparisons
+    assert (row.p, row.verdict, row.rated) == (None, "unclear", 2)
+
+
 def test_a_verdict_follows_the_direction_of_its_metric(wmt):
     systems, reference = wmt
     result = compare({"real": systems["PROMT"], "cut": [line[:20] for line in reference]}, reference, "bleu,wer")

@@ -8,7 +8,7 @@ import numpy as np
 
 from mtscore.analysis.choices import Unit
 from mtscore.analysis.design import Design, spans_of
-from mtscore.analysis.measures import Measure, Statistics, lane_masks, mean_statistic
+from mtscore.analysis.measures import MEAN_FIELDS, Measure, Statistics, lane_masks, mean_statistic
 from mtscore.analysis.resampling import compare_spans
 from mtscore.analysis.significance import Comparison
 from mtscore.errors import InputError, unknown_name
@@ -97,7 +97,7 @@ class Plan:
         )
         self._lanes = {name: lane_masks(scores, self.design.pairs) for name, scores in offer.given.items()}
         first = scored_statistics(store, job, offer.measures, range(1), None)
-        self.width = sum(values.size for values in [*first.values(), *self._lanes.values()])
+        self.width = sum(values.size for values in first.values()) + MEAN_FIELDS * sum(map(len, self._lanes.values()))
         """The numbers that each unit has."""
         self.spans = [span for stretch in self.design.stretches for span in spans_of(stretch, self.width)]
 
