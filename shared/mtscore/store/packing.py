@@ -15,7 +15,7 @@ def compress(data: bytes, *, transient: bool = False) -> bytes:
 
 def join_lines(lines: list[str]) -> bytes:
     """UTF-8, with a line feed after each line."""
-    return "\n".join([*lines, ""]).encode()
+    return b"\n".join([*map(str.encode, lines), b""])
 
 
 def unpack_lines(packed: bytes, files: int) -> list[list[str]]:

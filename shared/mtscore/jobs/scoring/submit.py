@@ -1,9 +1,11 @@
 """Streaming a corpus into the store, and planning its shards."""
 
 import hashlib
+import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from itertools import groupby, islice
 from typing import Any
@@ -53,6 +55,17 @@ class ScoringRequest:
     """Saved weights to apply, by name. The metrics that they need are added to those asked for."""
 
 
+@contextmanager
+def _prompt_thread_switches() -> Iterator[None]:
+    """Reading holds the GIL, and by default the storing thread would wait 5 ms for it after each of its calls."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-4)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+
+
 class _UploadedText:
     """Stores batches, and notes what planning needs to know of them."""
 
@@ -69,7 +82,7 @@ class _UploadedText:
 
     def add_all(self, batches: Iterable[TextBatch], on_progress: Callable[[int], None]) -> None:
         """Hashing, compressing and storing release the GIL, so they run while the next batch is read."""
-        with ThreadPoolExecutor(1) as storing:
+        with _prompt_thread_switches(), ThreadPoolExecutor(1) as storing:
             pending = None
             for batch in batches:
                 self._note(batch)
