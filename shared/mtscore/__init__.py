@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mtscore.errors import InputError, MtscoreError
 
 if TYPE_CHECKING:
+    from mtscore.analysis import analyze, compare
     from mtscore.combination import Combination, Evaluation, Fit, MetricScores, RatedSet, evaluate, fit
     from mtscore.scoring import Scores, score, score_systems
 
@@ -19,6 +20,8 @@ __all__ = [
     "MtscoreError",
     "RatedSet",
     "Scores",
+    "analyze",
+    "compare",
     "evaluate",
     "fit",
     "score",
@@ -27,6 +30,8 @@ __all__ = [
 
 # Loaded on first use, so that a command which only reads the store does not pay for importing Numba.
 _MODULE_OF = {
+    "analyze": "mtscore.analysis",
+    "compare": "mtscore.analysis",
     "Combination": "mtscore.combination",
     "Evaluation": "mtscore.combination",
     "Fit": "mtscore.combination",

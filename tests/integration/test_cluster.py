@@ -69,7 +69,7 @@ def test_flower_shows_tasks_by_job_and_batch_and_no_secret_or_text(cluster, redi
 
     tab.page.goto(f"{url}/tasks")
     tab.page.get_by_text("job 1 is done").wait_for()
-    row = tab.page.get_by_role("row").filter(has_text="'step': 'score', 'covers': 'segments 51-100'").inner_text()
+    row = tab.page.get_by_role("row").filter(has_text="'segments 51-100', 'step': 'score'").inner_text()
     assert re.search(r"SUCCESS.*'job': 1,.*'batch': 1,.*job 1 is \d+% done", row, re.DOTALL)
     assert 'type="task-succeeded"' in fetch(f"{url}/metrics")
 

@@ -79,7 +79,7 @@ class Broker:
     def publish_due(self, store: Store, job_id: int | None = None, lost_after: float | None = None) -> None:
         """Wake workers for the shards that are next, with nothing in a message but ids and segment numbers."""
         for shard in take_due_shards(store, job_id, lost_after):
-            message = {"job": shard.job_id, "step": shard.step, "covers": shard.label, "stage": shard.stage}
+            message = {"job": shard.job_id, "covers": shard.label, "step": shard.step, "stage": shard.stage}
             message |= {"batch": shard.part, "store": store.uuid}
             with self._explained(), self.app.producer_or_acquire() as producer:
                 producer.connection.ensure_connection(max_retries=0)
