@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from mtscore.metrics.metric import Metric, exact_sum
 from mtscore.metrics.ngram_counts import count_partition, gather_counts, split_references
 from mtscore.metrics.nist import NIST
 from mtscore.metrics.options import Options
-from mtscore.metrics.registry import choose_metrics, measure
+from mtscore.metrics.registry import METRICS, choose_metrics, measure
 from mtscore.metrics.text.script import script_of_language, script_of_references
 
 # Small enough that a batch's arrays stay in the processor's cache.
@@ -97,14 +98,21 @@ def score_systems(
     except TypeError:
         _refuse_bad_lines(columns)
         raise
+    signatures = _signatures(tuple(corpus), options, len(given))
     return {
         system: Scores(
             corpus={name: float(values[index]) for name, values in corpus.items()},
             segments={name: values[index] for name, values in segments.items()},
-            signatures={metric.name: metric.signature(options, len(given)) for metric in chosen},
+            signatures=signatures.copy(),
         )
         for index, system in enumerate(systems)
     }
+
+
+@lru_cache(maxsize=256)
+def _signatures(names: tuple[str, ...], options: Options, references: int) -> dict[str, str]:
+    """Cached for callers that score a sentence at a time."""
+    return {name: METRICS[name].signature(options, references) for name in names}
 
 
 def _score_columns(
@@ -113,7 +121,9 @@ def _score_columns(
     """The corpus scores as (systems), and the segment scores as (systems, segments)."""
     given, outputs = [lines for _, lines in columns[:references]], [lines for _, lines in columns[references:]]
     runs = _cut_runs([*given, *outputs])
-    counts = _count_references(given, runs, options) if NIST in metrics else [None] * len(runs)
+    counts = (
+        _count_references(given, runs, options) if any(metric is NIST for metric in metrics) else [None] * len(runs)
+    )
     segments = {metric.name: np.empty((len(outputs), len(outputs[0]))) for metric in metrics}
     sums: dict[str, Any] = {}
     composed = 0
@@ -123,7 +133,8 @@ def _score_columns(
             _refuse_bad_lines(columns)
         composed += batch.composed_segments
         statistics = measure(batch, metrics)
-        sums = {name: sums.get(name, 0) + exact_sum(values) for name, values in statistics.items()}
+        for name, values in statistics.items():
+            sums[name] = sums[name] + exact_sum(values) if name in sums else exact_sum(values)
         for metric in metrics:
             segments[metric.name][:, run] = metric.score_segments(statistics[metric.statistic.name], options).T
     if composed:
@@ -165,7 +176,8 @@ def _refuse_bad_lines(columns: list[Column]) -> None:
 
 
 def _cut_runs(columns: list[list[str]]) -> list[slice]:
-    segments = len(columns[0])
+    if (segments := len(columns[0])) == 1:
+        return [slice(0, 1)]
     samples = [lines[:: segments // _SAMPLED_SEGMENTS + 1] for lines in columns]
     segment_size = sum(len(line) + 1 for lines in samples for line in lines) // len(samples[0])
     step = _BATCH_CHARACTERS // segment_size + 1

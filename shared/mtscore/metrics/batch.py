@@ -64,6 +64,8 @@ class Batch:
 
     def mean_reference_length(self, sequences: Sequences) -> NDArray[np.float64]:
         """Per segment, over the references that are present; shaped to broadcast over systems."""
+        if self.given_references.shape[1] == 1:
+            return sequences.lengths[self.given_references].astype(np.float64)
         total = sequences.lengths[self.given_references].sum(axis=1, keepdims=True)
         mean: NDArray[np.float64] = total / np.maximum(self._present.sum(axis=1, keepdims=True), 1)
         return mean

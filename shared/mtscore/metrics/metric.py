@@ -68,6 +68,8 @@ def to_fixed_point(values: Floats) -> Integers:
 
 def exact_sum(statistics: Integers) -> NDArray[np.object_]:
     """Sum over the first axis into Python integers, since fixed-point sums over a corpus can pass 64 bits."""
+    if len(statistics) == 1:
+        return np.asarray(statistics[0], object)
     if statistics.max() < (1 << 63) // len(statistics):
         return np.asarray(statistics.sum(axis=0), object)
     return np.asarray(exact_sum(statistics >> 32) * (1 << 32) + exact_sum(statistics & 0xFFFFFFFF), object)

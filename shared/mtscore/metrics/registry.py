@@ -31,7 +31,7 @@ def choose_metrics(names: str | Iterable[str] | None, references: int, systems: 
     for metric in chosen:
         if metric.statistic.needs_references and not references:
             raise InputError(f"{metric.name} needs a reference. Give one, or choose only the metric consensus.")
-    if CONSENSUS in chosen and systems < 2:
+    if systems < 2 and any(metric is CONSENSUS for metric in chosen):
         raise InputError("consensus compares systems with each other, so it needs at least two.")
     return chosen
 

@@ -31,6 +31,9 @@ _BLOCKS = {
     _KANA: [(0x3041, 0x30FA), (0xFF66, 0xFF9D)],
     _UNSPACED: [(0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF)],
 }
+_WITHOUT_SPACES = re.compile(
+    f"[{''.join(f'{chr(a)}-{chr(b)}' for kind in (_HAN, _KANA, _UNSPACED) for a, b in _BLOCKS[kind])}]"
+)
 # A Han character carries about as much as this many letters, so Latin names do not outweigh the text around them.
 _LETTERS_PER_HAN = 3
 
@@ -53,8 +56,12 @@ def _kinds() -> Flags:
 
 
 def script_of_references(references: Iterable[Iterable[str]]) -> Script:
-    sample = [line[:_SAMPLE_WIDTH] for lines in references for line in islice(filter(str.strip, lines), SAMPLE_LINES)]
-    units = np.frombuffer("".join(sample).encode("utf-16-le", "surrogatepass"), np.uint16)
+    lines = [line[:_SAMPLE_WIDTH] for given in references for line in islice(filter(str.strip, given), SAMPLE_LINES)]
+    if not _WITHOUT_SPACES.search(
+        sample := "".join(lines)
+    ):  # For one sentence, counting costs more than BLEU's kernel.
+        return Script.SPACED
+    units = np.frombuffer(sample.encode("utf-16-le", "surrogatepass"), np.uint16)
     _, letters, han, kana, unspaced = np.bincount(_kinds().take(units), minlength=5).tolist()
     if unspaced > max(letters, han + kana):
         return Script.UNSPACED

@@ -57,12 +57,15 @@ def _lower_table() -> Symbols:
 
 
 @kernel
-def _collect_traits(points: Symbols, bounds: Integers, table: Flags, traits: Flags) -> None:
+def _collect_traits(points: Symbols, bounds: Integers, table: Flags, traits: Flags) -> int:
+    together = 0
     for line in range(len(traits)):
         found = np.uint8(0)
         for at in range(np.uint64(bounds[line]), np.uint64(bounds[line + 1])):
             found |= table[points[at]]
         traits[line] = found
+        together |= int(found)
+    return together
 
 
 @kernel
@@ -120,20 +123,20 @@ class Text:
         return _decode(self.points.data[: self.bounds[-1]])
 
     @cached_property
-    def _traits(self) -> Flags:
+    def _traits(self) -> tuple[Flags, int]:
+        """Those of each line, and of all together."""
         traits = np.empty(len(self.bounds) - 1, np.uint8)
-        _collect_traits(self.points, self.bounds, _trait_table(), traits)
-        return traits
+        return traits, _collect_traits(self.points, self.bounds, _trait_table(), traits)
 
     def has(self, trait: Trait) -> Flags:
         """Non-zero for each line with the trait."""
-        return self._traits & np.uint8(trait.value)
+        return self._traits[0] & np.uint8(trait.value)
 
     def rewritten(self, trait: Trait, rewrite: Callable[[str], str]) -> tuple["Text", list[int]]:
         """Apply `rewrite` to the lines that have a trait. Also returns the lines that it changed."""
-        suspects = self.has(trait).nonzero()[0]
-        if not len(suspects):
+        if not self._traits[1] & int(trait):
             return self, []
+        suspects = self.has(trait).nonzero()[0]
         encoded, lengths = self.points.data, np.diff(self.bounds)
         pieces: list[memoryview | bytes] = []
         changed, copied = [], 0
