@@ -6,10 +6,11 @@ from sqlalchemy import Connection, inspect, select, text
 
 from mtscore.errors import ServiceError
 from mtscore.settings import Settings
+from mtscore.store import service_tables  # noqa: F401 (whoever opens a store has every table in the metadata)
 from mtscore.store.database import Database
 from mtscore.store.tables import Identity, table_of
 
-REVISION = "0001"
+REVISION = "0002"
 """The latest migration. Knowing it here spares a current store the import of Alembic."""
 VERSION_TABLE = "mtscore_version"
 MIGRATIONS = Path(__file__).with_name("migrations")

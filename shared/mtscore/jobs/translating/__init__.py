@@ -1,0 +1,1 @@
+"""Translating with live services, and making their outputs a scoring job."""
