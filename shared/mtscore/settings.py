@@ -20,6 +20,8 @@ class Settings(BaseSettings):
     """How long a silent process keeps its shard or upload."""
     flower_auth: SecretStr | None = None
     """USER:PASSWORD for Flower."""
+    serve_token: SecretStr | None = None
+    """The bearer token that `mtscore serve` asks of every request."""
 
     @classmethod
     def load(cls, **options: object) -> "Settings":

@@ -1,0 +1,1 @@
+"""The HTTP API of `mtscore serve`. It needs the extra `serve`."""
