@@ -57,9 +57,8 @@ def _kinds() -> Flags:
 
 def script_of_references(references: Iterable[Iterable[str]]) -> Script:
     lines = [line[:_SAMPLE_WIDTH] for given in references for line in islice(filter(str.strip, given), SAMPLE_LINES)]
-    if not _WITHOUT_SPACES.search(
-        sample := "".join(lines)
-    ):  # For one sentence, counting costs more than BLEU's kernel.
+    sample = "".join(lines)
+    if not _WITHOUT_SPACES.search(sample):  # Spares one sentence the counting below.
         return Script.SPACED
     units = np.frombuffer(sample.encode("utf-16-le", "surrogatepass"), np.uint16)
     _, letters, han, kana, unspaced = np.bincount(_kinds().take(units), minlength=5).tolist()
