@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import mtscore
-from mtscore import scoring
+from mtscore.metrics import held_corpus
 from mtscore.metrics.registry import METRICS
 
 SAID = ["The boat left early.", "We took the 9.15 train, then a bus.", "", "ein Gescha\u0308ft"]
@@ -27,7 +27,7 @@ def test_normalisation_can_be_turned_off():
 def test_scores_do_not_depend_on_the_batch_size(monkeypatch):
     systems = {"a": SAID, "b": EXPECTED[::-1]}
     whole = mtscore.score_systems(systems, [EXPECTED, SAID[::-1]], METRICS)
-    monkeypatch.setattr(scoring, "_BATCH_CHARACTERS", 1)
+    monkeypatch.setattr(held_corpus, "_BATCH_CHARACTERS", 1)
     for name, result in mtscore.score_systems(systems, [EXPECTED, SAID[::-1]], METRICS).items():
         assert result.corpus == whole[name].corpus
         np.testing.assert_equal(result.segments, whole[name].segments)

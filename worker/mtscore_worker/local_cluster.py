@@ -71,7 +71,7 @@ def run_local_cluster(
     """Run `mtscore` with the arguments for a worker and for Flower, until a signal or the end of one of them."""
     if not shutil.which("redis-server"):
         raise ServiceError("redis-server is not installed. On Debian or Ubuntu: sudo apt-get install redis-server")
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         store = stack.enter_context(closing(Store(settings)))

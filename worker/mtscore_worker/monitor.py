@@ -1,7 +1,5 @@
 """Starting Flower, with the store's backlog among its Prometheus metrics."""
 
-import ipaddress
-import signal
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
@@ -12,6 +10,7 @@ from prometheus_client.core import REGISTRY, GaugeMetricFamily
 from prometheus_client.registry import Collector
 from tornado.options import options
 
+from mtscore.addresses import is_loopback
 from mtscore.errors import InputError, ServiceError
 from mtscore.settings import Settings
 from mtscore.store.schema import Store
@@ -34,19 +33,12 @@ class _Backlog(Collector):
             yield GaugeMetricFamily("mtscore_queued_messages", "Wake-ups waiting in Redis", length)
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 def run_flower(settings: Settings, host: str, port: int, on_listening: Callable[[str], None]) -> None:
     """Serve until SIGTERM or Ctrl-C."""
     credentials = settings.flower_auth.get_secret_value() if settings.flower_auth else None
     if credentials is not None and not all(credentials.partition(":")):
         raise InputError("MTSCORE_FLOWER_AUTH must be USER:PASSWORD.")
-    if not credentials and not _is_loopback(host):
+    if not credentials and not is_loopback(host):
         raise InputError(
             f"Flower can stop workers, so on {host!r} it needs a password. Set MTSCORE_FLOWER_AUTH to USER:PASSWORD."
         )
@@ -67,7 +59,6 @@ def run_flower(settings: Settings, host: str, port: int, on_listening: Callable[
     except OSError as error:
         raise ServiceError(f"Flower cannot listen on {host}:{port}: {error.strerror}. Choose another port.") from None
     on_listening(f"http{'s' * bool(options.certfile)}://{f'[{host}]' if ':' in host else host}:{port}")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         flower.start()
     flower.stop()

@@ -1,8 +1,6 @@
 """What every request must pass before it is parsed: who sends it, from where, and how large it is."""
 
-import ipaddress
 import re
-from functools import lru_cache
 from hmac import compare_digest
 from http import HTTPStatus
 
@@ -11,19 +9,13 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from mtscore.addresses import is_loopback
+
 LARGEST_BODY = 4_000_000
 """In bytes."""
 DOCS_FILES = "/docs-files"
 
 _HOST = re.compile(r"(?:\[([0-9a-f:]+)\]|([a-z0-9.]+))(?::[0-9]+)?")
-
-
-@lru_cache(maxsize=16)
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def too_large(what: str) -> HTTPException:

@@ -21,7 +21,7 @@ from mtscore.store.services import list_services
 from mtscore.store.tables import Job, JobState
 from mtscore_scheduler.api import bodies
 from mtscore_scheduler.api.choices import check_aligned, choose
-from mtscore_scheduler.views.job import _VIEWS
+from mtscore_scheduler.views.job import VIEWS
 
 # Less text than this is scored sooner than it is handed to a thread and back.
 _CHARACTERS_SCORED_IN_PLACE = 4_000
@@ -123,5 +123,5 @@ def add_jobs(app: FastAPI, store: Store) -> None:
         """A finished job's results, as `mtscore results --format json` gives them. Until then, 409."""
         if (named := found(job)).state != JobState.DONE:
             raise HTTPException(HTTPStatus.CONFLICT, f"Job {named.id} has no results: its state is {named.state}.")
-        document: dict[str, Any] = _VIEWS[named.kind].present(store, named)[0]
+        document: dict[str, Any] = VIEWS[named.kind].present(store, named)[0]
         return describe(named).model_dump() | document

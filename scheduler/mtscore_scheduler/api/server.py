@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 import uvicorn
 from starlette.types import ASGIApp
 
+from mtscore.addresses import is_loopback
 from mtscore.corpus.files import name_systems
 from mtscore.errors import InputError, ServiceError
 from mtscore.jobs.scoring.steps import warm_up
@@ -20,7 +21,6 @@ from mtscore.selection.services.judging import JUDGES
 from mtscore.settings import Settings
 from mtscore.store.schema import Store
 from mtscore_scheduler.api.app import create_app
-from mtscore_scheduler.api.guard import is_loopback
 
 _SHORTEST_TOKEN = 16
 _DRAIN_SECONDS = 10

@@ -1,6 +1,5 @@
 """`mtscore translate`."""
 
-import signal
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -66,7 +65,6 @@ def translate(
         check_job_name(name)
     asked = load_selector(selector, JUDGES) if selector else None
     sources, given = read_source(source, references or [], encoding)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the services' programs are ended too.
     with connect(db, broker) as session, closing(Channels()) as channels:
         session.check_can_run(detach=False)
         plan = plan_translation(session.store, language, services or [], len(given), asked, back)

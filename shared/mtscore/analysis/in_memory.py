@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtscore import scoring
 from mtscore.analysis.choices import Correction, Method, Unit
 from mtscore.analysis.design import Design
 from mtscore.analysis.given import as_scores
@@ -15,17 +14,15 @@ from mtscore.analysis.resampling import compare_spans
 from mtscore.analysis.significance import Comparison
 from mtscore.errors import InputError
 from mtscore.metrics.arrays import Floats, Integers
-from mtscore.metrics.batch import Batch
+from mtscore.metrics.held_corpus import HeldCorpus, References
 from mtscore.metrics.metric import Metric
-from mtscore.metrics.nist import NIST
 from mtscore.metrics.options import Options
-from mtscore.metrics.registry import choose_metrics, measure
-from mtscore.metrics.text.script import script_of_language, script_of_references
+from mtscore.metrics.registry import choose_metrics
 
 
 def compare(
     systems: Mapping[str, Sequence[str]],
-    references: scoring.References = (),
+    references: References = (),
     metrics: str | Iterable[str] | None = None,
     *,
     baseline: str | None = None,
@@ -54,16 +51,16 @@ def compare(
         scores: Human or outside scores: by their name and then by system, a number or NaN per segment.
         lower_is_better: The names of any `scores` that are penalties.
     """
-    if not systems:
-        raise InputError("There is no system to compare.")
-    named = scoring._name_references(references)
-    columns = scoring._as_lists([*named, *systems.items()])
-    chosen = [] if scores and not named and not metrics else choose_metrics(metrics, len(named), len(systems))
-    units = _number_units(documents, len(columns[0][1]))
+    held = HeldCorpus(systems, references)
+    only_scores = scores and not held.references and not metrics
+    chosen = [] if only_scores else choose_metrics(metrics, len(held.references), len(systems))
+    units = _number_units(documents, held.segments)
     resample = Unit.SEGMENT if documents is None else Unit.DOCUMENT
     design = Design.choose([*systems], int(units.max()) + 1, resample, baseline, test, samples, seed, alpha, correction)
 
-    measures, statistics = _measure(columns, len(named), chosen, units, language, options) if chosen else ([], {})
+    settings = Options.choose(held.script(language), **options)
+    measures = [Measure.of_metric(metric, settings) for metric in chosen]
+    statistics = _measure(held, chosen, settings, units) if chosen else {}
     for name, by_system in (scores or {}).items():
         if name in {metric.name for metric in chosen}:
             raise InputError(f"{name} is both a metric and a name in `scores`. Give the scores another name.")
@@ -92,25 +89,11 @@ def _by_system(name: str, by_system: Mapping[str, ArrayLike], systems: Sequence[
     return np.stack([as_scores(f"{name} of {each}", by_system.get(each, unrated), segments) for each in systems], 1)
 
 
-def _measure(
-    columns: list[scoring.Column],
-    references: int,
-    metrics: list[Metric],
-    units: Integers,
-    language: str | None,
-    settings: dict[str, Any],
-) -> tuple[list[Measure], Statistics]:
-    scoring._refuse_bad_lines(columns)
-    lines = [column for _, column in columns]
-    given, outputs = lines[:references], lines[references:]
-    options = Options.choose(script_of_language(language) if language else script_of_references(given), **settings)
-    runs = scoring._cut_runs(lines)
-    counts = scoring._count_references(given, runs, options) if NIST in metrics else [None] * len(runs)
+def _measure(held: HeldCorpus, metrics: list[Metric], options: Options, units: Integers) -> Statistics:
     sums: Statistics = {}
-    for run, reference_counts in zip(runs, counts, strict=True):
-        batch = Batch([each[run] for each in given], [each[run] for each in outputs], options, reference_counts)
-        for name, values in measure(batch, metrics).items():
+    for run, statistics in held.statistics(metrics, options):
+        for name, values in statistics.items():
             if name not in sums:
                 sums[name] = np.zeros((units.max() + 1, *values.shape[1:]))
             np.add.at(sums[name], units[run], values.astype(np.float64))
-    return [Measure.of_metric(metric, options) for metric in metrics], sums
+    return sums

@@ -132,7 +132,7 @@ def test_a_shard_that_keeps_failing_ends_its_job_alone(cluster, work, fault, cau
     work.check(cluster, cluster.json("resume", job))
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_embedded_job_goes_on_from_its_finished_shards(site, work, number):
     inject(site)
     command = work.command(site)
@@ -141,7 +141,7 @@ def test_an_embedded_job_goes_on_from_its_finished_shards(site, work, number):
     wait_for(lambda: site.sql("SELECT min(part) FROM shard GROUP BY stage HAVING min(part) > 2"), what="some commits")
     running.stop(number)
     [(job,)] = site.sql("SELECT max(id) FROM job")
-    if number == signal.SIGINT:
+    if number != signal.SIGKILL:
         assert running.popen.returncode == 130
         assert f"mtscore resume {job}" in running.output
         assert site.json("status", job)["state"] == "interrupted"

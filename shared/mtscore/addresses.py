@@ -1,0 +1,12 @@
+"""Which addresses a server may listen on without a password."""
+
+import ipaddress
+from functools import lru_cache
+
+
+@lru_cache(maxsize=16)
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
