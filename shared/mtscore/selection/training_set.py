@@ -8,7 +8,7 @@ import numpy as np
 
 from mtscore.combination import RatedSet
 from mtscore.combination.features import Doubles, Integers
-from mtscore.combination.inequalities import _assign_folds, rated_pairs, require_preferences
+from mtscore.combination.inequalities import _assign_folds, _preferences, require_preferences
 from mtscore.errors import InputError
 from mtscore.selection.candidates import Candidates
 
@@ -28,9 +28,7 @@ class Judged:
     @cached_property
     def preferences(self) -> tuple[Integers, Integers]:
         """Each two outputs that humans did not tie, as indices into the flattened arrays: the better, the worse."""
-        better, worse = rated_pairs(self.human)
-        untied = self.human.ravel()[better] > self.human.ravel()[worse]
-        return better[untied], worse[untied]
+        return _preferences(self.human)
 
 
 def judged_sets(jobs: Sequence[tuple[Candidates, RatedSet]]) -> list[Judged]:

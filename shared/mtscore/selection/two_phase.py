@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mtscore.errors import InputError, unknown_name
+from mtscore.selection.attributes import ATTRIBUTES
 from mtscore.selection.candidates import Candidates
 from mtscore.selection.picks import Picks
 from mtscore.selection.selector import Selector
@@ -14,6 +16,12 @@ from mtscore.selection.tree import Node, Tree
 class TwoPhase(Selector):
     tree: Tree
     """Its classes are metrics."""
+
+    def __post_init__(self) -> None:
+        # A misspelt attribute would otherwise pass for one that is always missing.
+        for node in self.tree.nodes:
+            if node.attribute is not None and node.attribute not in ATTRIBUTES:
+                raise InputError(unknown_name("attribute", node.attribute, ATTRIBUTES))
 
     @property
     def metrics(self) -> list[str]:

@@ -82,7 +82,13 @@ def test_a_selector_survives_its_file(tmp_path, encoding):
 
 @pytest.mark.parametrize(
     ("node", "change"),
-    [(0, {"branches": [0, 2]}), (0, {"threshold": NAN}), (0, {"threshold": "x"}), (1, {"shares": [1]})],
+    [
+        (0, {"branches": [0, 2]}),
+        (0, {"threshold": NAN}),
+        (0, {"threshold": "x"}),
+        (1, {"shares": [1]}),
+        (0, {"attribute": "Length"}),
+    ],
 )
 def test_a_damaged_selector_is_refused(node, change):
     saved = json.loads(selector_to_json(PAPER))
