@@ -81,7 +81,7 @@ def report(talks, tmp_path_factory):
 def test_it_loads_offline_without_errors_and_fits_the_window(tab, report, width):
     tab.page.set_viewport_size({"width": width, "height": 800})
     page = visit(tab, report)
-    sections = ["Leaderboard", "Breakdown", "Words", "Icon graphs", "Sentences", "Judgments", "Method"]
+    sections = ["Leaderboard", "Breakdown", "Words", "Icon graphs", "Sentences", "Judgments", "Selection", "Method"]
     assert page.locator("h2").all_inner_texts() == sections
     for metric in ("TER", "human"):
         page.get_by_label("Metric").first.select_option(metric)
@@ -190,3 +190,12 @@ def test_a_large_job_is_sampled_and_says_so(tab, site):
     assert path.stat().st_size < 10e6
     assert "of the 16,000 segments" in page.inner_text("#sentences .caution")
     assert "the worst of all" in page.locator("#sentences article").first.inner_text()
+
+
+def test_the_selection_section_has_the_commands_comparison(report, tab):
+    strategies = Site(report.parent).json("select", "last")["strategies"]
+    rows = visit(tab, report).locator("#selection tbody tr").all()
+    shown = [row.locator("td").all_text_contents() for row in rows]
+    assert [cells[0] for cells in shown] == [each["name"] for each in strategies]
+    averages = [float(cells[2].replace("−", "-")) for cells in shown]
+    assert averages == pytest.approx([each["average_score"] for each in strategies], abs=0.0006)

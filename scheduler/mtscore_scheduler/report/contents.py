@@ -36,8 +36,10 @@ def gather_contents(store: Store, job: Job, metrics: Sequence[str] | None, resam
         contents = _survey(Reader(store, job, offer), seed)
         if offer.signatures.keys() - summary.metrics.keys():
             from mtscore_scheduler.report.judgments import describe_agreement
+            from mtscore_scheduler.report.selection import describe_selection
 
             contents["agreement"] = describe_agreement(store, job, seed)
+            contents["selection"] = describe_selection(store, job)
     facts = {
         "id": job.id,
         "name": job.name,

@@ -16,7 +16,18 @@ from mtscore.store.tables import Job
 from mtscore_scheduler.report.contents import gather_contents
 
 _FOLDER = Path(__file__).parent
-_SCRIPTS = ("elements", "charts", "leaderboard", "breakdowns", "differences", "sentences", "stars", "agreement", "main")
+_SCRIPTS = (
+    "elements",
+    "charts",
+    "leaderboard",
+    "breakdowns",
+    "differences",
+    "sentences",
+    "stars",
+    "agreement",
+    "selection",
+    "main",
+)
 _MOST_DATA_BYTES = 8_000_000
 """With the scripts, under 10 MB."""
 
