@@ -35,7 +35,7 @@ def rated_pairs(human: Doubles) -> tuple[Integers, Integers]:
     return np.concatenate(firsts), np.concatenate(seconds)
 
 
-def _preferences(human: Doubles) -> tuple[Integers, Integers]:
+def preferences_of(human: Doubles) -> tuple[Integers, Integers]:
     better, worse = rated_pairs(human)
     untied = human.ravel()[better] > human.ravel()[worse]
     return better[untied], worse[untied]
@@ -45,7 +45,7 @@ def single_accuracies(sets: Sequence[RatedSet], metrics: Sequence[str]) -> dict[
     """Each metric's pairwise accuracy over all the sets, a tie counting half."""
     signs, pairs = dict.fromkeys(metrics, 0), 0
     for each in sets:
-        better, worse = _preferences(each.human)
+        better, worse = preferences_of(each.human)
         pairs += len(better)
         for name in metrics:
             features = each.features(name).ravel()
@@ -80,7 +80,7 @@ class Inequalities:
         names = metric_names(metrics)
         require_preferences(len(sets))
         scalings = tuple(Scaling.over(name, [each.metric(name) for each in sets]) for name in names)
-        preferences = [_preferences(each.human) for each in sets]
+        preferences = [preferences_of(each.human) for each in sets]
         pooled_units = np.empty(sum(len(better) for better, _ in preferences), np.int64)
         require_preferences(len(pooled_units))
         differences, start, offset = np.empty((len(pooled_units), len(names)), np.int64), 0, 0
@@ -91,7 +91,7 @@ class Inequalities:
                 differences[rows, column] = features[better] - features[worse]
             pooled_units[rows] = offset + better // each.human.shape[1]
             offset += len(each.human)
-        groups, folds = _assign_folds(sets, np.bincount(pooled_units, minlength=offset) > 0)
+        groups, folds = assign_folds(sets, np.bincount(pooled_units, minlength=offset) > 0)
         identities = tuple((each.fingerprint(), len(each.human)) for each in sets)
         return cls(differences, pooled_units, groups, folds, scalings, identities)
 
@@ -114,7 +114,7 @@ class Inequalities:
             yield folds != fold
 
 
-def _assign_folds(sets: Sequence[RatedSet], informative: Mask) -> tuple[Integers, Integers]:
+def assign_folds(sets: Sequence[RatedSet], informative: Mask) -> tuple[Integers, Integers]:
     """Deal documents to the folds in turn. A set with fewer than two is cut into runs of consecutive units.
 
     A document has one fold in all sets, since language pairs often translate the same source.

@@ -13,6 +13,7 @@ from mtscore.jit.compiler import inline
 
 # Numba turns uint64 mixed with a plain integer into a signed or floating value, so masks use these.
 NONE, ONE, ALL = np.uint64(0), np.uint64(1), ~np.uint64(0)
+TOP_BIT = np.uint64(63)
 
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 """Widen to int64. In a kernel, `int` keeps an unsigned type."""

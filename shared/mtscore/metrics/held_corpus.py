@@ -16,7 +16,7 @@ from mtscore.metrics.registry import measure
 from mtscore.metrics.text.script import script_of_language, script_of_references
 
 # Small enough that a batch's arrays stay in the processor's cache.
-_BATCH_CHARACTERS = 200_000
+_BATCH_CHARACTERS = 400_000
 _SAMPLED_SEGMENTS = 64
 
 References = Sequence[str] | Sequence[Sequence[str]]

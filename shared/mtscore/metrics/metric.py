@@ -11,8 +11,11 @@ from mtscore.metrics.arrays import Floats, Integers
 from mtscore.metrics.batch import Batch
 from mtscore.metrics.options import Options
 
-FIXED_POINT = float(1 << 36)
-"""A statistic that is no whole number is stored as a multiple of one over this, so that sums ignore order."""
+FIXED_POINT = float(15 << 36)
+"""A statistic that is no whole number is stored as a multiple of one over this, so that sums ignore order.
+
+It is as large as NIST on the longest segment allows, and makes the mean length of up to six references exact.
+"""
 
 Formula = Callable[[Floats, Options], Floats]
 """From rows of statistics, each for a segment or summed over many, to a score per row."""

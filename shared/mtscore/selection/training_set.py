@@ -8,7 +8,7 @@ import numpy as np
 
 from mtscore.combination import RatedSet
 from mtscore.combination.features import Doubles, Integers
-from mtscore.combination.inequalities import _assign_folds, _preferences, require_preferences
+from mtscore.combination.inequalities import assign_folds, preferences_of, require_preferences
 from mtscore.errors import InputError
 from mtscore.selection.candidates import Candidates
 
@@ -28,13 +28,13 @@ class Judged:
     @cached_property
     def preferences(self) -> tuple[Integers, Integers]:
         """Each two outputs that humans did not tie, as indices into the flattened arrays: the better, the worse."""
-        return _preferences(self.human)
+        return preferences_of(self.human)
 
 
 def judged_sets(jobs: Sequence[tuple[Candidates, RatedSet]]) -> list[Judged]:
     """The folds are dealt as for a fit: by document, alike in every job, or else by runs of segments."""
     compared = [np.count_nonzero(~np.isnan(rated.human), axis=1) > 1 for _, rated in jobs]
-    groups, folds = _assign_folds([rated for _, rated in jobs], np.concatenate(compared))
+    groups, folds = assign_folds([rated for _, rated in jobs], np.concatenate(compared))
     sets, offset = [], 0
     for (candidates, rated), chosen in zip(jobs, compared, strict=True):
         if candidates.shape != rated.human.shape:

@@ -18,7 +18,8 @@ from mtscore.metrics.text.tokenizers import chrf_words, tercom_asian_tokens, tok
 from tests.oracles import sacrebleu_tokenizer
 from tests.strategies import lines
 
-several_lines = st.lists(lines, min_size=1, max_size=6)
+past_64 = st.builds(lambda length, line: "w" * length + line, st.sampled_from([50, 62, 63, 64, 127]), lines)
+several_lines = st.lists(lines | past_64, min_size=1, max_size=6)
 EVERY_CHARACTER = [chr(point) for point in range(sys.maxunicode + 1)]
 
 

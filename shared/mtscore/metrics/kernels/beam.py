@@ -10,9 +10,9 @@ import math
 import numpy as np
 
 from mtscore.jit import inline, subroutine
-from mtscore.jit.bits import ALL, NONE, ONE, count_ones, equal_mask, low_bits, signed
+from mtscore.jit.bits import ALL, NONE, ONE, TOP_BIT, count_ones, equal_mask, low_bits, signed
 from mtscore.metrics.arrays import Integers, Masks, Narrow, Symbols
-from mtscore.metrics.kernels.levenshtein import TOP_BIT, next_row
+from mtscore.metrics.kernels.levenshtein import next_row
 
 _BEAM = 25
 

@@ -3,9 +3,8 @@
 import numpy as np
 
 from mtscore.jit import kernel
-from mtscore.jit.bits import NONE, ONE, equal_mask, low_bits
+from mtscore.jit.bits import NONE, ONE, TOP_BIT, equal_mask, low_bits
 from mtscore.metrics.arrays import Integers, Masks, Sequences, Symbols
-from mtscore.metrics.kernels.levenshtein import TOP_BIT
 
 
 @kernel

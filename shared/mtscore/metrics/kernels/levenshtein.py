@@ -7,11 +7,10 @@ where it is one less (`falls`).
 import numpy as np
 
 from mtscore.jit import inline, kernel
-from mtscore.jit.bits import ALL, NONE, ONE, count_ones, equal_mask, low_bits
+from mtscore.jit.bits import ALL, NONE, ONE, TOP_BIT, count_ones, equal_mask, low_bits
 from mtscore.metrics.arrays import Flags, Integers, Sequences, Symbols
 
 Mask = np.uint64
-TOP_BIT = np.uint64(63)
 
 
 @inline

@@ -8,22 +8,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtscore.jit import kernel, subroutine
+from mtscore.jit import inline, kernel, subroutine
+from mtscore.jit.bits import NONE, ONE, TOP_BIT, equal_mask, low_bits, lowest_position
 from mtscore.metrics.arrays import Flags, Integers, Symbols
 from mtscore.metrics.text.text import Text
 from mtscore.metrics.text.tokens import Tokens
 
-_VISIBLE, _JOINS_LEFT, _JOINS_RIGHT, _NUMERIC = 1, 2, 4, 8
-
 SPACE = 0
-ALONE = _VISIBLE  # a token of its own
-LETTER = _VISIBLE | _JOINS_LEFT | _JOINS_RIGHT
-DIGIT = LETTER | _NUMERIC
+ALONE = 1  # a token of its own
+LETTER = 2
+DIGIT = 3
+_WORD_START = 4  # a letter that is cut from what stands before it
 # The classes from here on depend on their neighbours.
-SEPARATOR = 16  # alone, except inside a number: 3.14
-HYPHEN = 32  # alone after a digit
-APOSTROPHE = 48  # begins a token in a final 's
-WORD_EDGE = 64  # alone at the end of a word, or else at its start
+SEPARATOR = 5  # alone, except inside a number: 3.14
+HYPHEN = 6  # alone after a digit
+APOSTROPHE = 7  # begins a token in a final 's
+WORD_EDGE = 8  # alone at the end of a word, or else at its start
 
 _BLANK, _SMALL_S = ord(" "), ord("s")
 
@@ -39,7 +39,7 @@ class Rules(NamedTuple):
 
 @subroutine
 def _is_non_digit(points: Symbols, classes: Flags, at: int, start: int, end: int, padded: bool) -> bool:
-    return not classes[points[at]] & _NUMERIC if start <= at < end else padded
+    return classes[points[at]] != DIGIT if start <= at < end else padded
 
 
 @subroutine
@@ -51,7 +51,7 @@ def _class_in_context(points: Symbols, classes: Flags, at: int, start: int, end:
     if kind == APOSTROPHE:
         after = points[at + 2]
         final = at + 2 == end or after == _BLANK or (after < 128 and classes[after] == ALONE)
-        return _VISIBLE | _JOINS_RIGHT if at + 1 < end and points[at + 1] == _SMALL_S and final else LETTER
+        return _WORD_START if at + 1 < end and points[at + 1] == _SMALL_S and final else LETTER
     last = at
     if at == start or classes[points[at - 1]] == SPACE:
         while last + 1 < end and classes[points[last + 1]] != SPACE:
@@ -61,6 +61,31 @@ def _class_in_context(points: Symbols, classes: Flags, at: int, start: int, end:
     return ALONE if at + 1 == end or classes[points[at + 1]] == SPACE else LETTER
 
 
+@inline
+def _classify(points: Symbols, classes: Flags, start: int, end: int, padded: bool, kinds: Symbols) -> None:
+    """Write the class of each character of a line, with those that depend on their neighbours resolved."""
+    line, paired_at = points[start:end], -2
+    for offset in range(len(line)):
+        kind = kinds[offset] = classes[line[offset]]
+        if kind >= SEPARATOR:
+            at = start + offset
+            if kind != SEPARATOR:
+                kinds[offset] = _class_in_context(points, classes, at, start, end)
+            # The pattern "non-digit, separator" cannot overlap itself, so in a run it takes every other one.
+            elif paired_at != at - 1 and _is_non_digit(points, classes, at - 1, start, end, padded):
+                kinds[offset], paired_at = ALONE, at
+            else:
+                kinds[offset] = ALONE if _is_non_digit(points, classes, at + 1, start, end, padded) else LETTER
+
+
+@inline
+def _append_positions(mask: np.uint64, first: int, positions: Symbols, count: np.uint64) -> np.uint64:
+    while mask:
+        positions[count] = first + lowest_position(mask)
+        count, mask = count + ONE, mask & (mask - ONE)
+    return count
+
+
 @kernel
 def _find_tokens(
     points: Symbols,
@@ -68,40 +93,33 @@ def _find_tokens(
     classes: Flags,
     padded: bool,
     trim_start: bool,
+    kinds: Symbols,
     starts: Symbols,
     ends: Symbols,
     token_bounds: Integers,
 ) -> None:
-    """Every position is written as a token's start and end, and kept only if it is one: no branch per character."""
-    opened = closed = np.uint64(0)
+    """A token starts at each visible character that is not joined to the one before, found 64 characters at a time."""
+    opened = closed = NONE
     for line in range(len(bounds) - 1):
         start, end = bounds[line], bounds[line + 1]
         while start < end and classes[points[end - 1]] == SPACE:
             end -= 1
         while trim_start and start < end and classes[points[start]] == SPACE:
             start += 1
-        previous, paired_at = SPACE, -2
-        for at in range(start, end):
-            kind = classes[points[np.uint64(at)]] + 0
-            if kind >= SEPARATOR:
-                if kind != SEPARATOR:
-                    kind = _class_in_context(points, classes, at, start, end)
-                # The pattern "non-digit, separator" cannot overlap itself, so in a run it takes every other one.
-                elif paired_at != at - 1 and _is_non_digit(points, classes, at - 1, start, end, padded):
-                    kind, paired_at = ALONE, at
-                else:
-                    kind = ALONE if _is_non_digit(points, classes, at + 1, start, end, padded) else LETTER
-            apart = ~((previous >> 2) & (kind >> 1)) & 1
-            starts[opened] = ends[closed] = at
-            opened += np.uint64(kind & apart)
-            closed += np.uint64(previous & apart)
-            previous = kind
-        ends[closed] = end
-        token_bounds[line + 1] = closed = opened
+        _classify(points, classes, start, end, padded, kinds)
+        after_visible = after_word = NONE
+        for first in range(0, end - start + 1, 64):
+            visible = ~equal_mask(kinds, first, SPACE) & low_bits(end - start - first)
+            in_word = visible & ~equal_mask(kinds, first, ALONE)
+            joined = in_word & (in_word << ONE | after_word) & ~equal_mask(kinds, first, _WORD_START)
+            opened = _append_positions(visible & ~joined, start + first, starts, opened)
+            closed = _append_positions((visible << ONE | after_visible) & ~joined, start + first, ends, closed)
+            after_visible, after_word = visible >> TOP_BIT, in_word >> TOP_BIT
+        token_bounds[line + 1] = opened
 
 
 def split(text: Text, rules: Rules) -> Tokens:
-    starts, ends = np.empty_like(text.points), np.empty_like(text.points)
+    kinds, starts, ends = np.empty_like(text.points), np.empty_like(text.points), np.empty_like(text.points)
     bounds = np.zeros(len(text.bounds), np.int64)
-    _find_tokens(text.points, text.bounds, *rules, starts, ends, bounds)
+    _find_tokens(text.points, text.bounds, *rules, kinds, starts, ends, bounds)
     return Tokens(text.points, starts[: bounds[-1]], ends[: bounds[-1]], bounds)
