@@ -12,6 +12,7 @@ import pytest
 import mtscore
 from tests.browser import chromium, tab  # noqa: F401
 from tests.oracles import read_lines, sacrebleu_tokenizer
+from tests.servers import wait_for
 from tests.site import Site
 
 # ruff: noqa: F811
@@ -34,6 +35,18 @@ def visit(tab, path):
     tab.page.goto(path.as_uri())
     tab.page.wait_for_selector("body[data-ready]")
     return tab.page
+
+
+def tooltip(page, target, section):
+    """Hover until it shows: the page may still be scrolling under the pointer."""
+
+    def shown():
+        page.mouse.move(0, 0)
+        target.hover(force=True)
+        page.wait_for_timeout(200)
+        return "".join(page.locator(f"{section} .tip").all_inner_texts())
+
+    return wait_for(shown)
 
 
 def assert_clean(tab, path):
@@ -99,10 +112,9 @@ def test_markup_stays_text(tab, report):
     label = page.locator("#stars svg").first.get_by_text("1", exact=True)
     label.click(force=True)
     assert NAMES[0] in page.locator("#stars article").inner_text()
-    label.hover(force=True)
-    assert "Segment 1" in page.locator("#stars .tip").first.inner_text()
-    page.locator("#breakdown figure").last.hover()
-    assert all(text in page.locator("#breakdown .tip").inner_text() for text in ["<i>", *NAMES])
+    assert "Segment 1" in tooltip(page, label, "#stars")
+    by_document = tooltip(page, page.locator("#breakdown figure").last, "#breakdown")
+    assert all(text in by_document for text in ["<i>", *NAMES])
     assert page.inner_text("h1") == "<u>talks"
     assert page.locator("main script, img, b, i, u").count() == 0
     assert_clean(tab, report)
