@@ -13,5 +13,5 @@ def needing_extra(extra: str, purpose: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise InputError(
-            f"{purpose} needs the package {error.name}, which is missing. Run: pip install 'mtscore[{extra}]'"
+            f"{purpose} needs the package {error.name}. In mtscore's checkout, run: pip install '.[{extra}]'"
         ) from None

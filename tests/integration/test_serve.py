@@ -176,4 +176,4 @@ def test_a_missing_extra_is_named(site):
         [sys.executable, "-c", program, "serve"], capture_output=True, text=True, env=site.environment()
     )
     assert done.returncode == 2
-    assert "pip install 'mtscore[serve]'" in done.stderr
+    assert "pip install '.[serve]'" in done.stderr
