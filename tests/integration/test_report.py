@@ -37,14 +37,14 @@ def visit(tab, path):
     return tab.page
 
 
-def tooltip(page, target, section):
-    """Hover until it shows: the page may still be scrolling under the pointer."""
+def tooltip(page, target, section, about):
+    """Hover until the right one shows: after a click, the page is still scrolling under the pointer."""
 
     def shown():
         page.mouse.move(0, 0)
         target.hover(force=True)
         page.wait_for_timeout(200)
-        return "".join(page.locator(f"{section} .tip").all_inner_texts())
+        return "".join(text for text in page.locator(f"{section} .tip").all_inner_texts() if about in text)
 
     return wait_for(shown)
 
@@ -112,9 +112,9 @@ def test_markup_stays_text(tab, report):
     label = page.locator("#stars svg").first.get_by_text("1", exact=True)
     label.click(force=True)
     assert NAMES[0] in page.locator("#stars article").inner_text()
-    assert "Segment 1" in tooltip(page, label, "#stars")
-    by_document = tooltip(page, page.locator("#breakdown figure").last, "#breakdown")
-    assert all(text in by_document for text in ["<i>", *NAMES])
+    assert MARKUP in tooltip(page, label, "#stars", "Segment 1\n")
+    by_document = tooltip(page, page.locator("#breakdown figure").last, "#breakdown", "<i>")
+    assert all(text in by_document for text in NAMES)
     assert page.inner_text("h1") == "<u>talks"
     assert page.locator("main script, img, b, i, u").count() == 0
     assert_clean(tab, report)
