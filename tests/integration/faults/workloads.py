@@ -1,6 +1,7 @@
 """A job of each kind to disturb, and the means to catch it in the middle."""
 
 import signal
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -70,6 +71,7 @@ def freeze_mid_shard(site, processes, shards=1):
         wait_for(lambda: len(held_tokens(site)) >= shards, what="leases")
         for process in processes:
             process.signal_all(signal.SIGSTOP)
+        time.sleep(0.2)  # A commit that was already sent still goes through.
         if len(tokens := held_tokens(site)) >= shards:
             return tokens
         for process in processes:
