@@ -235,5 +235,5 @@ def test_a_bad_definition_is_refused_without_quoting_a_secret(kind, settings, me
 def test_a_missing_client_is_named(server, module, monkeypatch):
     monkeypatch.delitem(sys.modules, f"mtscore.selection.services.{module}", raising=False)
     monkeypatch.setitem(sys.modules, server.kind, None)
-    with pytest.raises(InputError, match=rf"pip install 'mtscore\[{server.kind}\]'"):
+    with pytest.raises(InputError, match=rf"pip install '\.\[{server.kind}\]'"):
         Channel(remote(server))
