@@ -72,6 +72,8 @@ class Shard(SQLModel, table=True):
     part: int = Field(primary_key=True)
     step: str
     """The name of the function that runs it."""
+    queue: str | None
+    """Only workers that listen to this queue run it. None for the usual one."""
     label: str
     """What it covers, for people: "segments 1-5000"."""
     work: float = Field(sa_type=Double)

@@ -50,7 +50,7 @@ def upgrade() -> None:
         "shard",
         job | {"stage": number, "part": number},
         {"step": text, "label": text, "work": real, "attempts": number, "lease_until": real},
-        {"token": text, "published_at": real, "error": text},
+        {"queue": text, "token": text, "published_at": real, "error": text},
     )
     _create("artifact", job | {"name": text, "part": number, "piece": number}, {"data": sa.LargeBinary})
     if op.get_bind().dialect.name == "postgresql":  # The data is compressed already.
