@@ -7,9 +7,13 @@ from difflib import get_close_matches
 class MtscoreError(Exception):
     """The base of all errors below."""
 
+    exit_status = 1
+
 
 class InputError(MtscoreError, ValueError):
     """A file, option or argument cannot be used as given."""
+
+    exit_status = 2
 
 
 class ServiceError(MtscoreError):
@@ -22,6 +26,12 @@ class StoreUnavailableError(ServiceError):
 
 class JobError(MtscoreError):
     """A job failed, or is in no state to do what was asked."""
+
+
+class GateError(MtscoreError):
+    """A system fell short of the quality that was required of it."""
+
+    exit_status = 3
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
