@@ -5,6 +5,10 @@ from functools import lru_cache
 
 
 @lru_cache(maxsize=16)
+def web_address(host: str, port: int, *, secure: bool = False) -> str:
+    return f"http{'s' * secure}://{f'[{host}]' if ':' in host else host}:{port}"
+
+
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback

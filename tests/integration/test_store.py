@@ -50,7 +50,7 @@ def test_each_shard_goes_to_one_claimant_and_a_stage_waits_for_the_one_before(st
         claimed = [*filter(None, pool.map(lambda _: shards.claim_shard(store, job), range(40)))]
     assert sorted((shard.stage, shard.part) for shard in claimed) == [(0, part) for part in range(20)]
     for shard in claimed:
-        assert shards.claim_shard(store, job, (1, 0)) is None
+        assert shards.claim_shard(store, job, which=(1, 0)) is None
         assert shards.commit_shard(store, shard, Outcome())
     assert shards.commit_shard(store, shards.claim_shard(store, job), Outcome(result={"answer": 1}))
     assert (get_job(store, job).state, get_job(store, job).result) == ("done", {"answer": 1})
@@ -79,13 +79,13 @@ def test_a_commit_that_fails_half_way_stores_nothing(store):
 def test_each_job_has_a_few_messages_out_and_a_claim_makes_room_for_the_next(store):
     large, small = new_job(store, 50, 1), new_job(store, 1, 1)
 
-    def due(**options):
-        return [(shard.job_id, shard.part) for shard in shards.take_due_shards(store, **options)]
+    def due(*job_ids, **options):
+        return [(shard.job_id, shard.part) for shard in shards.take_due_shards(store, *job_ids, **options)]
 
     assert due() == [(large, 0), (large, 1), (large, 2), (small, 0)]
     assert due() == due(lost_after=60) == []
-    shards.claim_shard(store, large, (0, 1))
-    assert due(job_id=large) == [(large, 3)]
+    shards.claim_shard(store, large, which=(0, 1))
+    assert due(large) == [(large, 3)]
     assert due(lost_after=-1) == [(large, 0), (large, 2), (large, 3), (small, 0)]
 
 

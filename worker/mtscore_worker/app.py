@@ -11,9 +11,9 @@ SOCKET_SECONDS = 4
 _HARD_LIMIT_SECONDS = 3600
 
 
-def queue_of(store_uuid: str) -> str:
-    """Each store has a queue of its own, so that a worker on another store cannot swallow its messages."""
-    return f"mtscore.{store_uuid}"
+def queue_of(store_uuid: str, queue: str) -> str:
+    """Each store has queues of its own, so that a worker on another store cannot swallow its messages."""
+    return f"mtscore.{store_uuid}.{queue}"
 
 
 def create_app(broker_url: str) -> Celery:

@@ -14,7 +14,7 @@ from redis.retry import Retry
 from mtscore.errors import InputError, ServiceError
 from mtscore.settings import Settings
 from mtscore.store.schema import Store
-from mtscore.store.shards import take_due_shards
+from mtscore.store.shards import awaited_queues, take_due_shards
 from mtscore_worker.app import SOCKET_SECONDS, TASK, create_app, queue_of
 
 SOCKET_SCHEME = "redis+socket"
@@ -34,6 +34,15 @@ class Presence(NamedTuple):
     version: str
     store_uuid: str
     store_name: str
+    queues: list[str]
+
+
+def unserved_queue(workers: list[Presence], queues: list[str]) -> str | None:
+    return next((queue for queue in queues if not any(queue in worker.queues for worker in workers)), None)
+
+
+def no_worker_for(queue: str) -> str:
+    return f"No worker is listening to the queue {queue}. Start one with: mtscore worker --queue {queue}"
 
 
 def _without_credentials(url: str) -> str:
@@ -76,18 +85,22 @@ class Broker:
         with self._explained():
             self._redis.ping()
 
-    def publish_due(self, store: Store, job_id: int | None = None, lost_after: float | None = None) -> None:
+    def publish_due(self, store: Store, *job_ids: int, lost_after: float | None = None) -> None:
         """Wake workers for the shards that are next, with nothing in a message but ids and segment numbers."""
-        for shard in take_due_shards(store, job_id, lost_after):
+        for shard in take_due_shards(store, *job_ids, lost_after=lost_after):
             message = {"job": shard.job_id, "covers": shard.label, "step": shard.step, "stage": shard.stage}
             message |= {"batch": shard.part, "store": store.uuid}
             with self._explained(), self.app.producer_or_acquire() as producer:
                 producer.connection.ensure_connection(max_retries=0)
-                self.app.send_task(TASK, kwargs=message, queue=queue_of(store.uuid), producer=producer)
+                self.app.send_task(
+                    TASK, kwargs=message, queue=queue_of(store.uuid, str(shard.queue)), producer=producer
+                )
 
     def queue_length(self, store: Store) -> int:
+        """The messages that wait for a worker, in all queues that have work."""
+        queues = awaited_queues(store)
         with self._explained():
-            return int(self._redis.llen(queue_of(store.uuid)))
+            return sum(self._redis.llen(queue_of(store.uuid, queue)) for queue in queues)
 
     def announce(self, worker: Presence) -> None:
         with self._explained():

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import mtscore
 from mtscore.errors import InputError, MtscoreError
+from mtscore.queues import DEFAULT_QUEUE
 from mtscore.settings import Settings
 from mtscore.store.schema import REVISION, Store
-from mtscore.store.shards import backlog
-from mtscore_worker.broker import Broker, Presence
+from mtscore.store.shards import awaited_queues, backlog
+from mtscore_worker.broker import Broker, Presence, no_worker_for, unserved_queue
 
 
 class Verdict(StrEnum):
@@ -28,13 +29,13 @@ class Finding(NamedTuple):
 
 def examine(settings: Settings, *, worker_here: bool) -> Iterator[Finding]:
     """With `worker_here`, a worker on another host is not enough."""
-    store_uuid = None
+    store_uuid, awaited = None, []
     try:
         with closing(Store(settings)) as store:
             store_uuid = store.uuid
             yield Finding("store", Verdict.OK, f"{store.name} ({store.uuid[:8]})")
             yield Finding("schema", Verdict.OK, f"version {REVISION}")
-            waiting = backlog(store)
+            waiting, awaited = backlog(store), awaited_queues(store)
             yield Finding("jobs", Verdict.OK, f"{waiting.jobs} running, with {waiting.unfinished} shards to go")
     except MtscoreError as error:
         yield _unreachable("store", error, "MTSCORE_DB")
@@ -50,6 +51,8 @@ def examine(settings: Settings, *, worker_here: bool) -> Iterator[Finding]:
     yield Finding("broker", Verdict.OK, broker.name)
     if server.get("maxmemory") and server.get("maxmemory_policy") != "noeviction":
         yield Finding("broker", Verdict.WARNING, "Redis may evict the queue. Set maxmemory-policy to noeviction.")
+    if workers and (queue := unserved_queue(workers, awaited)):
+        yield Finding("workers", Verdict.WARNING, no_worker_for(queue))
     if worker_here:
         workers = [worker for worker in workers if worker.name.rpartition("@")[2] == socket.gethostname()]
     yield from _examine_workers(workers, store_uuid)
@@ -73,4 +76,5 @@ def _examine_workers(workers: list[Presence], store_uuid: str | None) -> Iterato
             verdict = Verdict.PROBLEM
         else:
             detail, verdict = f"has {worker.processes} process{'es' * (worker.processes > 1)}", Verdict.OK
+            detail += f", for {', '.join(worker.queues)}" * (worker.queues != [DEFAULT_QUEUE])
         yield Finding("worker", verdict, f"{worker.name} {detail}")

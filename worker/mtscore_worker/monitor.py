@@ -10,7 +10,7 @@ from prometheus_client.core import REGISTRY, GaugeMetricFamily
 from prometheus_client.registry import Collector
 from tornado.options import options
 
-from mtscore.addresses import is_loopback
+from mtscore.addresses import is_loopback, web_address
 from mtscore.errors import InputError, ServiceError
 from mtscore.settings import Settings
 from mtscore.store.schema import Store
@@ -58,7 +58,7 @@ def run_flower(settings: Settings, host: str, port: int, on_listening: Callable[
         port = flower.start_http_server()
     except OSError as error:
         raise ServiceError(f"Flower cannot listen on {host}:{port}: {error.strerror}. Choose another port.") from None
-    on_listening(f"http{'s' * bool(options.certfile)}://{f'[{host}]' if ':' in host else host}:{port}")
+    on_listening(web_address(host, port, secure=bool(options.certfile)))
     with suppress(KeyboardInterrupt):
         flower.start()
     flower.stop()

@@ -40,7 +40,7 @@ def _run(store: Store, broker: Broker, job_id: int, which: tuple[int, int]) -> s
         with suppress(BrokerUnavailableError):  # The reconciler sends it when Redis is back.
             broker.publish_due(store, job_id)
 
-    if not (shard := claim_shard(store, job_id, which)):
+    if not (shard := claim_shard(store, job_id, which=which)):
         return "skipped: done, in other hands, or its job has stopped"
     committed = run_shard(store, shard, patience=math.inf, on_start=wake_others)
     wake_others()

@@ -18,13 +18,13 @@ from mtscore_worker.reconciler import Reconciler
 from mtscore_worker.tasks import register_task
 
 
-def run_worker(settings: Settings, processes: int | None, name: str | None, log_level: str) -> int:
+def run_worker(settings: Settings, processes: int | None, queues: list[str], name: str | None, log_level: str) -> int:
     """Run shards until SIGTERM or Ctrl-C, finish those in hand, and return the exit status."""
     broker = Broker(settings)
     broker.check()
     with closing(Store(settings)) as store:
         node = f"{name or f'mtscore-{os.getpid()}'}@{socket.gethostname()}"
-        presence = Presence(node, processes or usable_cores(), mtscore.__version__, store.uuid, store.name)
+        presence = Presence(node, processes or usable_cores(), mtscore.__version__, store.uuid, store.name, queues)
     reconciler = Reconciler(settings, presence)
 
     def supervise(**_signal: Any) -> None:
@@ -38,7 +38,7 @@ def run_worker(settings: Settings, processes: int | None, name: str | None, log_
         worker = broker.app.Worker(
             hostname=node,
             concurrency=presence.processes,
-            queues=[queue_of(store.uuid)],
+            queues=[queue_of(store.uuid, queue) for queue in queues],
             pool_cls="prefork",
             loglevel=log_level.upper(),
             without_gossip=True,

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 import uvicorn
 from starlette.types import ASGIApp
 
-from mtscore.addresses import is_loopback
+from mtscore.addresses import is_loopback, web_address
 from mtscore.corpus.files import name_systems
 from mtscore.errors import InputError, ServiceError
 from mtscore.jobs.scoring.steps import warm_up
@@ -49,7 +49,7 @@ def run_server(
     with closing(Store(settings)) as store, closing(Channels()) as channels, listen(host, port) as listener:
         app = create_app(Gatherer(store, channels, seconds=seconds), selectors, token)
         warm_up()
-        on_listening(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
+        on_listening(web_address(host, listener.getsockname()[1]))
         serve_on(listener, app)
 
 

@@ -2,11 +2,11 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
 from mtscore.jobs.runner import run_shard
-from mtscore.store.jobs import get_job, stop_job
+from mtscore.store.jobs import any_running, get_job, stop_job
 from mtscore.store.schema import Store
 from mtscore.store.shards import claim_shard, end_stalled_transactions
 from mtscore.store.tables import Job, JobState
@@ -18,10 +18,14 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def run_embedded(
-    store: Store, job_id: int, threads: int | None = None, on_tick: Callable[[], None] = lambda: None
-) -> Job:
-    """Work on a job until it is no longer running. Ctrl-C lets the shards in hand commit, and marks it interrupted."""
+def run_embedded(store: Store, job_id: int, threads: int | None = None) -> Job:
+    return run_together(store, [job_id], threads)[0]
+
+
+def run_together(
+    store: Store, job_ids: Sequence[int], threads: int | None = None, on_tick: Callable[[], None] = lambda: None
+) -> list[Job]:
+    """Work on jobs until none is running. Ctrl-C lets the shards in hand commit, and marks the jobs interrupted."""
     changed, stopping = threading.Condition(), threading.Event()
     commits = 0
 
@@ -29,12 +33,12 @@ def run_embedded(
         nonlocal commits
         while not stopping.is_set():
             seen = commits
-            if shard := claim_shard(store, job_id):
+            if shard := claim_shard(store, *job_ids):
                 run_shard(store, shard, patience=0)
                 with changed:
                     commits += 1
                     changed.notify_all()
-            elif get_job(store, job_id).state != JobState.RUNNING:
+            elif not any_running(store, job_ids):
                 return
             else:  # The rest of this stage is in other hands, here or in another process.
                 with changed:
@@ -53,8 +57,9 @@ def run_embedded(
             finally:
                 stopping.set()
     except KeyboardInterrupt:
-        stop_job(store, job_id, JobState.INTERRUPTED)
+        for job_id in job_ids:
+            stop_job(store, job_id, JobState.INTERRUPTED)
         raise
     for worker in workers:
         worker.result()
-    return get_job(store, job_id)
+    return [get_job(store, job_id) for job_id in job_ids]

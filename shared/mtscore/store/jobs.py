@@ -11,6 +11,7 @@ from sqlalchemy import Connection, func, insert, select, update
 
 from mtscore.corpus.files import check_name
 from mtscore.errors import InputError, JobError
+from mtscore.queues import DEFAULT_QUEUE
 from mtscore.store.schema import Store
 from mtscore.store.tables import Job, JobState, JobTag, Shard, table_of
 
@@ -25,6 +26,7 @@ _VISIBLE = JOBS.c.state.not_in([JobState.UPLOADING, JobState.DELETING])
 class PlannedShard(NamedTuple):
     label: str
     work: float = 0
+    queue: str = DEFAULT_QUEUE
 
 
 class Stage(NamedTuple):
@@ -123,6 +125,12 @@ def get_job(store: Store, job_id: int) -> Job:
     raise JobError(f"Job {job_id} was deleted.")
 
 
+def any_running(store: Store, job_ids: Sequence[int]) -> bool:
+    running = select(JOBS.c.id).where(JOBS.c.id.in_(job_ids), JOBS.c.state == JobState.RUNNING)
+    with store.reading() as connection:
+        return connection.execute(running.limit(1)).first() is not None
+
+
 def find_job(store: Store, reference: str) -> Job:
     """The job that a user means by an id, a name, or `last`."""
     if reference == LAST:
@@ -143,9 +151,12 @@ def job_tags(store: Store, job_id: int) -> dict[str, str]:
         return {row.key: row.value for row in connection.execute(select(tags).where(tags.c.job_id == job_id))}
 
 
-def job_progress(store: Store, job: Job) -> Progress:
+def job_progress(store: Store, *jobs: Job) -> Progress:
+    """Of one job, or of several together."""
     leased = func.count().filter(SHARDS.c.token.is_not(None), SHARDS.c.lease_until > store.now)
     query = select(func.coalesce(func.sum(SHARDS.c.work), 0), func.count(), leased, func.max(SHARDS.c.error))
     with store.reading() as connection:
-        work_left, left, held, error = connection.execute(query.where(SHARDS.c.job_id == job.id)).one()
-    return Progress(max(job.work - work_left, 0), left, held, error)
+        work_left, left, held, error = connection.execute(
+            query.where(SHARDS.c.job_id.in_([job.id for job in jobs]))
+        ).one()
+    return Progress(max(sum(job.work for job in jobs) - work_left, 0), left, held, error)

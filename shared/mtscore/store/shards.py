@@ -16,7 +16,7 @@ from mtscore.store.tables import JobState, Shard
 Write = Callable[[Connection], object]
 
 QUEUED_PER_JOB = 3
-"""A job has at most this many messages waiting, so that the queue serves jobs in turn. Each claim sends the next."""
+"""A job has at most this many messages in a queue, so that jobs are served in turn. Each claim sends the next."""
 
 _KEY = (SHARDS.c.job_id, SHARDS.c.stage, SHARDS.c.part)
 
@@ -37,13 +37,13 @@ class Backlog(NamedTuple):
     published: int
 
 
-def _ready(store: Store, job_id: int | None) -> list[ColumnElement[bool]]:
-    """Shards that nobody holds, in the current stage of a running job."""
+def _ready(store: Store, job_ids: Sequence[int]) -> list[ColumnElement[bool]]:
+    """Shards that nobody holds, in the current stage of these running jobs, or else of all."""
     siblings = SHARDS.alias()
     current = select(
         JOBS.c.id, select(func.min(siblings.c.stage)).where(siblings.c.job_id == JOBS.c.id).scalar_subquery()
     )
-    running = current.where(JOBS.c.state == JobState.RUNNING, *([] if job_id is None else [JOBS.c.id == job_id]))
+    running = current.where(JOBS.c.state == JobState.RUNNING, *([JOBS.c.id.in_(job_ids)] if job_ids else []))
     return [tuple_(SHARDS.c.job_id, SHARDS.c.stage).in_(running), SHARDS.c.lease_until <= store.now]
 
 
@@ -55,10 +55,10 @@ def _held(shard: Shard) -> ColumnElement[bool]:
     return _same(shard) & (SHARDS.c.token == shard.token)
 
 
-def claim_shard(store: Store, job_id: int, which: tuple[int, int] | None = None) -> Shard | None:
-    """Lease the shard at (stage, part), or else the job's next, if it is ready. This counts as an attempt."""
+def claim_shard(store: Store, *job_ids: int, which: tuple[int, int] | None = None) -> Shard | None:
+    """Lease the shard at (stage, part), or else the next of these jobs, if it is ready. This counts as an attempt."""
     wanted = [SHARDS.c.stage == which[0], SHARDS.c.part == which[1]] if which else []
-    first = select(*_KEY).where(SHARDS.c.job_id == job_id, *_ready(store, job_id), *wanted).order_by(*_KEY).limit(1)
+    first = select(*_KEY).where(*_ready(store, job_ids), *wanted).order_by(*_KEY).limit(1)
     lease = {
         "token": secrets.token_hex(16),
         "lease_until": store.now + store.lease_seconds,
@@ -108,13 +108,13 @@ def is_held(store: Store, shard: Shard) -> bool:
         return connection.execute(select(SHARDS.c.part).where(_held(shard))).first() is not None
 
 
-def take_due_shards(store: Store, job_id: int | None = None, lost_after: float | None = None) -> list[Shard]:
-    """Mark as published, and return, the shards that need a message now: of one job, or of all.
+def take_due_shards(store: Store, *job_ids: int, lost_after: float | None = None) -> list[Shard]:
+    """Mark as published, and return, the shards that need a message now: of these jobs, or else of all.
 
     With `lost_after`, that includes those whose message has gone unanswered for so many seconds.
     """
-    turn = func.row_number().over(partition_by=SHARDS.c.job_id, order_by=SHARDS.c.part).label("turn")
-    ready = select(*_KEY, turn).where(*_ready(store, job_id)).subquery()
+    turn = func.row_number().over(partition_by=[SHARDS.c.job_id, SHARDS.c.queue], order_by=SHARDS.c.part).label("turn")
+    ready = select(*_KEY, turn).where(*_ready(store, job_ids)).subquery()
     next_up = select(ready.c.job_id, ready.c.stage, ready.c.part).where(ready.c.turn <= QUEUED_PER_JOB)
     unsent: ColumnElement[bool] = SHARDS.c.published_at.is_(None)
     if lost_after is not None:
@@ -124,6 +124,12 @@ def take_due_shards(store: Store, job_id: int | None = None, lost_after: float |
     with store.writing() as connection:
         rows = connection.execute(mark.returning(SHARDS)).mappings().all()
     return sorted((Shard(**row) for row in rows), key=lambda shard: (shard.job_id, shard.part))
+
+
+def awaited_queues(store: Store, *job_ids: int) -> list[str]:
+    """The queues of the shards that are ready to be claimed: of these jobs, or else of all."""
+    with store.reading() as connection:
+        return list(connection.scalars(select(SHARDS.c.queue).where(*_ready(store, job_ids)).distinct()))
 
 
 def backlog(store: Store) -> Backlog:
