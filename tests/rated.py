@@ -41,7 +41,9 @@ class RatedCorpus:
             return str(site.folder / site.write(name, lines))
 
         systems = {name: write(f"{name}.txt", lines) for name, lines in self.systems.items()}
-        return CorpusFiles([write("ref.txt", self.references[0])], systems, None, write("docs.txt", self.documents))
+        return CorpusFiles(
+            [write("ref.txt", self.references[0])], systems, labels={"document": write("docs.txt", self.documents)}
+        )
 
     def score(self, site, store, **request):
         return score_files(store, self.files(site), METRICS, batch_size=9, **request)

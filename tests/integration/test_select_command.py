@@ -121,7 +121,7 @@ def test_real_ratings_reach_the_marks_without_a_reference(site, data):
     folder = data / "wmt24-en-cs"
     systems = {path.stem: str(path) for path in sorted(folder.glob("systems/*.txt"))}
     with closing(open_store(site)) as store:
-        files = CorpusFiles([], systems, str(folder / "source.txt"), str(folder / "documents.txt"))
+        files = CorpusFiles([], systems, str(folder / "source.txt"), {"document": str(folder / "documents.txt")})
         job = score_files(store, files, ["consensus"])
         attach_judgments(store, job, JudgmentRequest(str(folder / "judgments.tsv")))
         found = {each.name: each.average_score for each in select_outputs(store, [job]).comparison.strategies}

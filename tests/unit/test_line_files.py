@@ -14,16 +14,16 @@ def test_lines_survive_any_line_end_and_block_size(tmp_path, lines, end, ended, 
     (tmp_path / "saved.txt").write_bytes(saved.encode("utf-8-sig"))
     (tmp_path / "plain.txt").write_text("x\n" * len(lines))
     files = CorpusFiles([str(tmp_path / "plain.txt")], {"saved": str(tmp_path / "saved.txt")})
-    with files.batches(characters, segments) as batches:
-        read = [batch.systems[0] for batch in batches]
+    with files.open() as corpus:
+        read = [batch.systems[0] for batch in corpus.batches(characters, segments)]
     assert [line for batch in read for line in batch] == lines
     assert max(map(len, read)) <= segments
 
 
 def test_a_segment_at_the_limit_is_read(tmp_path):
     (tmp_path / "long.txt").write_bytes(b"a\r\n" + "ü".encode() * 200_000 + b"\r\n")
-    with CorpusFiles([], {"long": str(tmp_path / "long.txt")}).batches(10**6, 10) as batches:
-        assert [len(line) for batch in batches for line in batch.systems[0]] == [1, 200_000]
+    with CorpusFiles([], {"long": str(tmp_path / "long.txt")}).open() as corpus:
+        assert [len(line) for batch in corpus.batches(10**6, 10) for line in batch.systems[0]] == [1, 200_000]
 
 
 def test_a_system_is_named_by_its_file_or_its_prefix(tmp_path):

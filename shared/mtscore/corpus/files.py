@@ -1,26 +1,19 @@
-"""The files of a corpus, by role."""
+"""The files of a corpus, as the user named them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
-from pathlib import PurePath
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
-from mtscore.corpus.batches import read_batches
-from mtscore.corpus.lines import STANDARD_INPUT, LineFile
+from mtscore.corpus.aligned import Corpus
+from mtscore.corpus.bad_lines import BadLineLog
+from mtscore.corpus.choices import BadLines, Columns, InputFormat
+from mtscore.corpus.feed import Column, Feed, Role
+from mtscore.corpus.lines import read_lines
+from mtscore.corpus.streams import STANDARD_INPUT, InputFile, without_compression
 from mtscore.errors import InputError
 
 _LONGEST_NAME = 200
-
-
-class TextBatch(NamedTuple):
-    """A run of segments: for each role, the lines of each of its files."""
-
-    references: list[list[str]]
-    systems: list[list[str]]
-    source: list[list[str]]
-    documents: list[list[str]]
 
 
 def check_name(kind: str, name: str) -> str:
@@ -38,7 +31,10 @@ def name_systems(arguments: Sequence[str]) -> dict[str, str]:
     for argument in arguments:
         name, named, path = argument.partition("=")
         if not named or os.path.exists(argument):  # noqa: PTH110 (unlike Path.exists, it never raises)
-            name, path = "stdin" if argument == STANDARD_INPUT else PurePath(argument).stem or argument, argument
+            name, path = (
+                "stdin" if argument == STANDARD_INPUT else without_compression(argument).stem or argument,
+                argument,
+            )
         if name in paths:
             raise InputError(
                 f"{paths[name]} and {path} are both named {name!r}. Give each system a name of its own, as NAME={path}."
@@ -49,21 +45,36 @@ def name_systems(arguments: Sequence[str]) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class CorpusFiles:
-    references: Sequence[str]
-    systems: dict[str, str]
+    references: Sequence[str] = ()
+    inputs: Sequence[str] | Mapping[str, str] = ()
+    """Systems' files, folders of them, or files that hold more: each as `PATH` or `NAME=PATH`, or paths by name."""
     source: str | None = None
-    documents: str | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """Files of one label a line, by key."""
     encoding: str = "utf-8"
+    columns: Columns = field(default_factory=Columns)
+    input_format: InputFormat | None = None
+    """That of the inputs, if their extensions do not tell."""
+    bad_lines: BadLines = BadLines.REFUSE
 
     @contextmanager
-    def batches(self, characters: int, segments: int) -> Iterator[Iterator[TextBatch]]:
-        """Open every file, so that a missing one is refused at once, and give the batches to come."""
-        optional = ([path] if path else [] for path in (self.source, self.documents))
-        roles = [list(self.references), list(self.systems.values()), *optional]
-        paths = [path for role in roles for path in role]
-        if paths.count(STANDARD_INPUT) > 1:
+    def open(self, language: str | None = None, left_out: Collection[int] | None = None) -> Iterator[Corpus]:
+        """Open every file, so that a missing one is refused at once. `language` picks from a file that has several.
+
+        To go with an earlier job, give the lines that it skipped as `left_out`, and read with `Corpus.batches_of`.
+        Those lines are then dropped, and any other bad line is refused, whatever `bad_lines` says.
+        """
+        systems = self.inputs if isinstance(self.inputs, Mapping) else name_systems(self.inputs)
+        named = [(path, Column(Role.REFERENCE)) for path in self.references]
+        named += [(path, Column(Role.SYSTEM, name)) for name, path in systems.items()]
+        named += [(self.source, Column(Role.SOURCE))] if self.source else []
+        named += [(path, Column(Role.LABEL, check_name("label", key))) for key, path in self.labels.items()]
+        if [path for path, _ in named].count(STANDARD_INPUT) > 1:
             raise InputError("Only one file can be read from standard input. For more, use <(command).")
+        bad = BadLineLog(self.bad_lines, can_skip=True) if left_out is None else BadLineLog(left_out=left_out)
         with ExitStack() as stack:
-            files = [stack.enter_context(closing(LineFile(path, self.encoding))) for path in paths]
-            columns = map(iter, read_batches(files, characters, segments))
-            yield (TextBatch(*([next(lines) for _ in role] for role in roles)) for lines in columns)
+            feeds = []
+            for path, column in named:
+                file = stack.enter_context(closing(InputFile(path, self.encoding)))
+                feeds.append(Feed(file.name, [column], ([lines] for lines in read_lines(file, bad))))
+            yield Corpus(feeds, bad)

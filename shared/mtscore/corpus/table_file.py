@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from mtscore.corpus.lines import LineFile
+from mtscore.corpus.bad_lines import BadLineLog
+from mtscore.corpus.lines import read_lines
+from mtscore.corpus.streams import InputFile
 from mtscore.errors import InputError
 
 ROW = "#"
@@ -17,7 +19,6 @@ LARGEST_NUMBER = 1e12
 
 _SEPARATORS = "\t;,|"
 _LINES_ABOVE_HEADER = 50
-_BLOCK = 1 << 20
 _LONGEST_QUOTE = 60
 _QUOTED_CELL = re.compile(rb'(?m)(?:^|(?<=\t))"(?:[^"\t]|"")*+"(?=\t|$)')
 
@@ -114,14 +115,10 @@ def read_column(path: str, encoding: str, heading: str) -> TableFile:
 
 
 def _read_text(path: str, encoding: str) -> tuple[str, bytes]:
-    blocks = []
-    with closing(LineFile(path, encoding)) as file:
-        while not file.ended:
-            file.fill(_BLOCK, _BLOCK)
-            blocks.append("\n".join([*file.take(len(file.waiting)), ""]).encode())
-    data = b"".join(blocks)
+    with closing(InputFile(path, encoding)) as file:
+        data = b"".join("\n".join([*lines, ""]).encode() for lines in read_lines(file, BadLineLog()))
     # Excel's "CSV (Macintosh)" ends its rows with a carriage return alone.
-    return file.name, data.replace(b"\r", b"\n") if file.count == 1 else data
+    return file.name, data.replace(b"\r", b"\n") if data.count(b"\n") == 1 else data
 
 
 def _parse(name: str, data: bytes, separator: str, headings: list[str], header_row: int) -> TableFile:

@@ -1,11 +1,20 @@
-"""Reading back a scoring job's text."""
+"""Reading back a scoring job's text, and which lines of the user's files it came from."""
 
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import select
 
+from mtscore.corpus.bad_lines import SkippedLine
 from mtscore.store import artifacts
-from mtscore.store.packing import unpack_lines
+from mtscore.store.packing import pack, unpack, unpack_lines
 from mtscore.store.schema import Store
+from mtscore.store.shards import Write
 from mtscore.store.tables import BatchSpan, Job, table_of
+
+SKIPPED = "skipped"
+"""The artifact that lists the bad lines that a job left out, if there were any."""
 
 
 def batch_span(store: Store, job_id: int, part: int) -> tuple[int, int]:
@@ -20,3 +29,18 @@ def read_text(store: Store, job: Job, role: str, part: int) -> list[list[str]]:
     """One batch's lines, as they were submitted, from each file of "references", "systems" or "source"."""
     stored = artifacts.fetch(store, job.id, role, part)
     return [lines for packed in stored for lines in unpack_lines(packed, job.spec.get(role, 1))]
+
+
+def save_skipped(job_id: int, skipped: Sequence[SkippedLine]) -> Write:
+    return artifacts.put(job_id, [artifacts.Packed(SKIPPED, 0, pack(skipped))]) if skipped else lambda _: None
+
+
+def skipped_lines(store: Store, job: Job) -> list[SkippedLine]:
+    """In order. A line that was bad in two files is here twice."""
+    return [SkippedLine(*each) for packed in artifacts.fetch(store, job.id, SKIPPED) for each in unpack(packed)[0]]
+
+
+def line_numbers(store: Store, job: Job) -> NDArray[np.int64]:
+    """Each stored segment's line in the user's files, counted from 1. It rises, with a gap at each skipped line."""
+    skipped = np.array(sorted({each.line for each in skipped_lines(store, job)}), np.int64)
+    return np.delete(np.arange(1, job.spec["segments"] + len(skipped) + 1, dtype=np.int64), skipped - 1)

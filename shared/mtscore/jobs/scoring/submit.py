@@ -11,7 +11,8 @@ from itertools import groupby, islice
 from typing import Any
 
 from mtscore.combination import Combination
-from mtscore.corpus.files import CorpusFiles, TextBatch
+from mtscore.corpus.aligned import Corpus, TextBatch
+from mtscore.corpus.files import CorpusFiles
 from mtscore.errors import InputError
 from mtscore.jobs.scoring import steps
 from mtscore.jobs.scoring.combinations import check_combination, describe_combination
@@ -26,8 +27,8 @@ from mtscore.metrics.text.script import SAMPLE_LINES, script_of_language, script
 from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
 from mtscore.store.bulk import insert_rows
+from mtscore.store.corpus import save_skipped
 from mtscore.store.jobs import SCORING, PlannedShard, Stage
-from mtscore.store.labels import DOCUMENT
 from mtscore.store.packing import compress, join_lines
 from mtscore.store.schema import Store
 from mtscore.store.tables import BatchSpan, Job, JobMetric, JobSystem, SegmentLabel
@@ -86,10 +87,11 @@ class _UploadedText:
             pending = None
             for batch in batches:
                 self._note(batch)
-                encoded = {role: [*map(join_lines, files)] for role, files in batch._asdict().items()}
+                encoded = {role: [*map(join_lines, getattr(batch, role))] for role in steps.TEXT_ROLES}
+                encoded |= {f"label {key}": [join_lines(lines)] for key, lines in batch.labels.items()}
                 if pending:
                     pending.result()
-                pending = storing.submit(self._store, len(self.spans) - 1, encoded, batch.documents)
+                pending = storing.submit(self._store, len(self.spans) - 1, encoded, batch.labels)
                 on_progress(self.segments * len(batch.systems))
             if pending:
                 pending.result()
@@ -100,7 +102,7 @@ class _UploadedText:
             sample += islice(filter(str.strip, lines), SAMPLE_LINES - len(sample))
             self.reference_characters += sum(map(len, lines))
 
-    def _store(self, part: int, encoded: dict[str, list[bytes]], documents: list[list[str]]) -> None:
+    def _store(self, part: int, encoded: dict[str, list[bytes]], labels: dict[str, list[str]]) -> None:
         for role, files in encoded.items():
             for index, text in enumerate(files):
                 self.digests[role, index].update(text)
@@ -110,7 +112,7 @@ class _UploadedText:
         self.upload.write(
             artifacts.put(job_id, texts),
             insert_rows(BatchSpan, job_id, [span]),
-            *(insert_rows(SegmentLabel, job_id, _label_runs(DOCUMENT, first, lines)) for lines in documents),
+            *(insert_rows(SegmentLabel, job_id, _label_runs(key, first, lines)) for key, lines in labels.items()),
         )
 
     def fingerprints(self, role: str | None = None) -> list[tuple[str, str]]:
@@ -128,17 +130,24 @@ def _label_runs(key: str, first: int, labels: list[str]) -> list[dict[str, Any]]
 
 def submit_scoring(store: Store, request: ScoringRequest, on_progress: Callable[[int], None] = lambda _: None) -> Job:
     """Upload a corpus and seal its job. `on_progress` is told how many pairs have been read."""
-    files = request.files
-    references, systems = len(files.references), len(files.systems)
-    metrics = _choose_metrics(request)
-    script = script_of_language(request.language) if request.language else None
+    with request.files.open(request.language) as corpus:
+        return _submit(store, request, corpus, on_progress)
+
+
+def _submit(store: Store, request: ScoringRequest, corpus: Corpus, on_progress: Callable[[int], None]) -> Job:
+    references, systems = corpus.references, len(corpus.systems)
+    if not systems:
+        raise InputError("There is no system to score. Name its file, as in: mtscore score -r ref.txt output.txt")
+    metrics = _choose_metrics(request, corpus)
+    language = request.language or corpus.language
+    script = script_of_language(language) if language else None
     Options.choose(**request.options)  # Refuse a bad option before any text is read.
     cost = max(references, 1) + (systems // 2 / _MATCHES_AS_DEAR_AS_THE_REST if CONSENSUS in metrics else 0)
     size = int(_BATCH_CHARACTERS / cost), request.batch_size or _BATCH_PAIRS // systems + 1
 
-    with files.batches(*size) as batches, uploading(store, SCORING, request.name) as upload:
+    with uploading(store, SCORING, request.name) as upload:
         text = _UploadedText(upload, references)
-        text.add_all(batches, on_progress)
+        text.add_all(corpus.batches(*size), on_progress)
         options = Options.choose(script or script_of_references(text.script_sample), **request.options)
         signatures = {metric.name: metric.signature(options, references) for metric in metrics}
         for name, combination in request.combinations.items():
@@ -152,26 +161,28 @@ def submit_scoring(store: Store, request: ScoringRequest, on_progress: Callable[
             "references": references,
             "batches": len(text.spans),
             "partitions": partitions,
-            "language": request.language,
+            "language": language,
             "options": asdict(options),
             "signatures": signatures,
             "combinations": {name: combination.to_json() for name, combination in request.combinations.items()},
         }
+        skipped = sorted({each.line for each in corpus.skipped})
         return upload.seal(
             _plan(text.spans, systems, references, partitions),
             insert_rows(
-                JobSystem, upload.job_id, [{"position": at, "name": name} for at, name in enumerate(files.systems)]
+                JobSystem, upload.job_id, [{"position": at, "name": name} for at, name in enumerate(corpus.systems)]
             ),
             insert_rows(JobMetric, upload.job_id, described),
+            save_skipped(upload.job_id, corpus.skipped),
             tags=request.tags,
             spec=spec,
-            fingerprint=fingerprint(signatures, spec["combinations"], list(files.systems), text.fingerprints()),
+            fingerprint=fingerprint(signatures, spec["combinations"], corpus.systems, text.fingerprints(), skipped),
             reference_fingerprint=fingerprint(text.fingerprints("references")),
         )
 
 
-def _choose_metrics(request: ScoringRequest) -> list[Metric]:
-    counts = len(request.files.references), len(request.files.systems)
+def _choose_metrics(request: ScoringRequest, corpus: Corpus) -> list[Metric]:
+    counts = corpus.references, len(corpus.systems)
     names = [metric.name for metric in choose_metrics(request.metrics, *counts)]
     for name, combination in request.combinations.items():
         if outside := [metric for metric in combination.metrics if metric not in METRICS]:

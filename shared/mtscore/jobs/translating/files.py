@@ -14,9 +14,8 @@ _CHARACTERS_AT_ONCE, _LINES_AT_ONCE = 1 << 22, 1 << 16
 def read_source(source: str, references: Sequence[str], encoding: str) -> tuple[list[str], list[list[str]]]:
     """Whole, so that a fault in the last line is found before the first is paid for."""
     columns: list[list[str]] = [[] for _ in (source, *references)]
-    files = CorpusFiles(references, {}, source, encoding=encoding)
-    with files.batches(_CHARACTERS_AT_ONCE, _LINES_AT_ONCE) as batches:
-        for batch in batches:
+    with CorpusFiles(references, source=source, encoding=encoding).open(left_out=()) as corpus:
+        for batch in corpus.batches(_CHARACTERS_AT_ONCE, _LINES_AT_ONCE):
             for column, lines in zip(columns, [*batch.source, *batch.references], strict=True):
                 column += lines
     return columns[0], columns[1:]

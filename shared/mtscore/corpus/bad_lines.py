@@ -1,0 +1,60 @@
+"""Lines that are too long or cannot be decoded: refusing them, or noting them to be left out of all files."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import NamedTuple
+
+from mtscore.corpus.choices import BadLines
+from mtscore.corpus.limits import LONGEST_SEGMENT, too_long
+from mtscore.corpus.streams import InputFile
+from mtscore.errors import InputError
+
+_NAME_THE_ENCODING = "Name the file's encoding, as in --encoding utf-16 or --encoding cp1252."
+_TOLERATED_SHARE, _TOLERATED_LINES = 0.1, 5
+
+
+class SkippedLine(NamedTuple):
+    line: int
+    reason: str
+
+
+class BadLineLog:
+    """A reader reports a bad line by its number, and by `place` if a user would look for it otherwise, as "row 7"."""
+
+    def __init__(
+        self, policy: BadLines = BadLines.REFUSE, left_out: Collection[int] = (), *, can_skip: bool = False
+    ) -> None:
+        self.skipped: list[SkippedLine] = []
+        self.dropped = set(left_out)
+        """The lines to leave out that reading has not passed yet."""
+        self._skips = policy is BadLines.SKIP
+        self._advice = " Or leave such lines out, with --bad-lines skip." if can_skip else ""
+        self._undecodable: Counter[InputFile] = Counter()
+        self._first_refusal: dict[InputFile, str] = {}
+
+    def too_long(self, file: InputFile, line: int, place: str = "") -> None:
+        refusal = str(too_long(f"{file.name}, {place or f'line {line:,}'},"))
+        self._note(line, f"longer than {LONGEST_SEGMENT:,} characters in {file.name}", refusal)
+
+    def undecodable(self, file: InputFile, line: int, place: str = "") -> None:
+        refusal = not_text(file, place or f"line {line:,}")
+        self._note(line, f"not {file.encoding} text in {file.name}", refusal)
+        self._undecodable[file] += 1
+        self._first_refusal.setdefault(file, refusal)
+
+    def check_share(self, lines: int) -> None:
+        """A few damaged lines are skipped. Many mean a wrong encoding, and skipping them would bias the scores."""
+        for file, count in self._undecodable.items():
+            if self._skips and count > max(_TOLERATED_SHARE * lines, min(_TOLERATED_LINES, lines // 2)):
+                raise InputError(f"{self._first_refusal[file]} {count:,} of its lines are so, too many to skip.")
+
+    def _note(self, line: int, reason: str, refusal: str) -> None:
+        if self._skips:
+            self.skipped.append(SkippedLine(line, reason))
+            self.dropped.add(line)
+        elif line not in self.dropped:
+            raise InputError(refusal + self._advice)
+
+
+def not_text(file: InputFile, place: str) -> str:
+    return f"{file.name}, {place}, is not {file.encoding} text. {_NAME_THE_ENCODING}"
