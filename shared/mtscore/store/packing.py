@@ -1,6 +1,7 @@
 """How an artifact's bytes are laid out. Each is one Zstandard frame with a checksum."""
 
 import json
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -41,13 +42,17 @@ def pack(notes: Any, arrays: dict[str, NDArray[Any]] | None = None, *, transient
     return compress(b"".join([json.dumps([notes, layout]).encode(), b"\n", *planes]), transient=transient)
 
 
-def unpack(packed: bytes) -> tuple[Any, dict[str, NDArray[Any]]]:
+def unpack(packed: bytes, names: Container[str] | None = None) -> tuple[Any, dict[str, NDArray[Any]]]:
+    """The notes, and the arrays of these names, or else all."""
     data = zstandard.decompress(packed)
     offset = data.index(b"\n") + 1
     notes, layout = json.loads(data[:offset])
     arrays = {}
     for name, (dtype, stored_dtype, shape) in layout.items():
         stored = np.empty(shape, stored_dtype)
+        if names is not None and name not in names:
+            offset += stored.nbytes
+            continue
         for plane in stored.reshape(-1).view(np.uint8).reshape(-1, stored.itemsize).T:
             plane[:] = np.frombuffer(data, np.uint8, stored.size, offset)
             offset += stored.size

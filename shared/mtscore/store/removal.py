@@ -1,45 +1,93 @@
 """Deleting jobs, in transactions short enough that other jobs carry on."""
 
-from sqlalchemy import Table, delete, select, tuple_, update
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import Connection, Table, delete, select, tuple_, update
 from sqlmodel import SQLModel
 
 from mtscore.store.jobs import JOBS, SHARDS
 from mtscore.store.schema import Store
 from mtscore.store.tables import Artifact, JobState, table_of
 
-_ROWS_AT_ONCE = 50_000
-_ARTIFACTS_AT_ONCE = 100
+_ROWS_AT_ONCE = 20_000
+_ROWS_LIKE_AN_ARTIFACT = 1_000
 _PAGES_AT_ONCE = 2_000
+_TURN_SECONDS = 0.5
+_PAUSE_SECONDS = 0.11
+"""A process that waits for SQLite's lock tries it every tenth of a second."""
+
+JOB_TABLES = [table for table in SQLModel.metadata.tables.values() if "job_id" in table.c]
+
+
+class Remover:
+    """Takes turns with other writers. SQLite has no queue for its lock, so without a pause they would never get it."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._turn_began = time.monotonic()
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        if self.store.is_sqlite and time.monotonic() - self._turn_began > _TURN_SECONDS:
+            time.sleep(_PAUSE_SECONDS)
+            self._turn_began = time.monotonic()
+        with self.store.writing() as connection:
+            yield connection
+
+    def hide(self, connection: Connection, job_id: int) -> None:
+        """The job vanishes, and frees its name. Unless `finish` removes it, `clear_abandoned` will."""
+        # With its shards gone, no worker can commit anything more.
+        connection.execute(delete(SHARDS).where(SHARDS.c.job_id == job_id))
+        self._lease(connection, job_id, state=JobState.DELETING, name=None)
+
+    def finish(self, job_id: int) -> None:
+        self.empty(job_id, JOB_TABLES)
+        with self.writing() as connection:
+            connection.execute(delete(JOBS).where(JOBS.c.id == job_id))
+
+    def empty(self, job_id: int, tables: Sequence[Table]) -> None:
+        """Delete a job's rows from each table in turn. A small job takes one transaction."""
+        left, start = list(tables), None
+        while left:
+            with self.writing() as connection:
+                self._lease(connection, job_id)
+                while left and not (start := _delete_some(connection, left[0], job_id, start)):
+                    del left[0]
+
+    def return_free_space(self) -> None:
+        """Shrink a SQLite file. PostgreSQL's autovacuum makes the space reusable by itself."""
+        while self.store.is_sqlite:
+            with self.writing() as connection:
+                free = connection.exec_driver_sql("PRAGMA freelist_count").scalar_one()
+                for _ in range(min(free, _PAGES_AT_ONCE)):  # Python's driver runs one step, which frees one page.
+                    connection.exec_driver_sql("PRAGMA incremental_vacuum(1)").close()
+                if connection.exec_driver_sql("PRAGMA freelist_count").scalar_one() in (0, free):
+                    return
+
+    def _lease(self, connection: Connection, job_id: int, **fields: Any) -> None:
+        until = self.store.now + self.store.lease_seconds
+        connection.execute(update(JOBS).where(JOBS.c.id == job_id).values(lease_until=until, **fields))
+
+
+def _delete_some(connection: Connection, table: Table, job_id: int, start: Any) -> tuple[Any, ...] | None:
+    """Delete a job's rows in key order, from `start`. Returns the key to go on from, if any are left."""
+    count = _ROWS_AT_ONCE // _ROWS_LIKE_AN_ARTIFACT + 1 if table is table_of(Artifact) else _ROWS_AT_ONCE
+    key = list(table.primary_key)[1:]
+    # Without a start, PostgreSQL would pass over all the rows deleted so far, each time.
+    rest = [table.c.job_id == job_id, *([tuple_(*key) >= start] if start else [])]
+    first_kept = connection.execute(select(*key).where(*rest).order_by(*key).offset(count).limit(1)).first()
+    connection.execute(delete(table).where(*rest, *([tuple_(*key) < tuple(first_kept)] if first_kept else [])))
+    return tuple(first_kept) if first_kept else None
 
 
 def delete_job(store: Store, job_id: int) -> None:
-    """The job vanishes at once, and frees its name. If this is cut short, `clear_abandoned` finishes it."""
-    with store.writing() as connection:
-        # With its shards gone, no worker can commit anything more.
-        connection.execute(delete(SHARDS).where(SHARDS.c.job_id == job_id))
-        hidden = {"state": JobState.DELETING, "name": None, "lease_until": store.now + store.lease_seconds}
-        connection.execute(update(JOBS).where(JOBS.c.id == job_id).values(**hidden))
-    for table in SQLModel.metadata.tables.values():
-        if "job_id" in table.c:
-            while _delete_some(store, table, job_id):
-                pass
-    with store.writing() as connection:
-        connection.execute(delete(JOBS).where(JOBS.c.id == job_id))
-
-
-def _delete_some(store: Store, table: Table, job_id: int) -> bool:
-    """Delete a job's first rows in key order. Returns whether more are left."""
-    count = _ARTIFACTS_AT_ONCE if table is table_of(Artifact) else _ROWS_AT_ONCE
-    owned, key = table.c.job_id == job_id, list(table.primary_key)
-    with store.writing() as connection:
-        first_kept = connection.execute(select(*key).where(owned).order_by(*key).offset(count).limit(1)).first()
-        before = [tuple_(*key[1:]) < tuple(first_kept[1:])] if first_kept else []
-        connection.execute(delete(table).where(owned, *before))
-        if first_kept:
-            connection.execute(
-                update(JOBS).where(JOBS.c.id == job_id).values(lease_until=store.now + store.lease_seconds)
-            )
-    return first_kept is not None
+    remover = Remover(store)
+    with remover.writing() as connection:
+        remover.hide(connection, job_id)
+    remover.finish(job_id)
 
 
 def clear_abandoned(store: Store) -> None:
@@ -54,14 +102,3 @@ def clear_abandoned(store: Store) -> None:
             taken = connection.execute(update(JOBS).where(JOBS.c.id.in_(still_abandoned)).values(**take_over)).rowcount
         if taken:
             delete_job(store, job_id)
-
-
-def return_free_space(store: Store) -> None:
-    """Shrink a SQLite file. PostgreSQL's autovacuum makes the space reusable by itself."""
-    while store.is_sqlite:
-        with store.writing() as connection:
-            free = connection.exec_driver_sql("PRAGMA freelist_count").scalar_one()
-            for _ in range(min(free, _PAGES_AT_ONCE)):  # Python's driver runs one step, which frees one page.
-                connection.exec_driver_sql("PRAGMA incremental_vacuum(1)").close()
-            if connection.exec_driver_sql("PRAGMA freelist_count").scalar_one() in (0, free):
-                return

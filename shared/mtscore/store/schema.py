@@ -10,7 +10,7 @@ from mtscore.store import service_tables  # noqa: F401 (whoever opens a store ha
 from mtscore.store.database import Database
 from mtscore.store.tables import Identity, table_of
 
-REVISION = "0002"
+REVISION = "0001"
 """The latest migration. Knowing it here spares a current store the import of Alembic."""
 VERSION_TABLE = "mtscore_version"
 MIGRATIONS = Path(__file__).with_name("migrations")

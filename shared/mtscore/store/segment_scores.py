@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -12,19 +13,20 @@ from sqlalchemy import Connection, Table, delete, select
 
 from mtscore.errors import InputError
 from mtscore.store.amending import amending
+from mtscore.store.batches import batch_segments, read_statistics
 from mtscore.store.bulk import insert_columns, insert_rows
 from mtscore.store.jobs import get_job
+from mtscore.store.pruning import require_data
 from mtscore.store.schema import Store
 from mtscore.store.shards import Write
-from mtscore.store.tables import CorpusScore, Job, JobMetric, OutsideScore, SegmentScore, table_of
+from mtscore.store.tables import WIDE_COLUMNS, CorpusScore, Job, JobMetric, OutsideScore, SegmentScore, table_of
 
 Array = NDArray[np.float64]
 Scores = dict[str, Array]
 """By metric, as (segments, systems). NaN stands for an output that has no score."""
 
 _WIDE, _LONG = table_of(SegmentScore), table_of(OutsideScore)
-_COLUMN_OF = {column.name.replace("pp", "++"): column.name for column in _WIDE.c if not column.primary_key}
-_ROWS_AT_ONCE = 20_000
+_CELLS_AS_SLOW_AS_LOADING_METRICS = 1_000_000
 
 
 def outside_metric_name(given: str) -> str:
@@ -32,7 +34,7 @@ def outside_metric_name(given: str) -> str:
     name = given.lower()
     if not re.fullmatch(r"\w[\w.+-]{0,59}", name):
         raise InputError(f"{given!r} cannot name a metric. Use up to 60 letters, digits and . _ + -")
-    if name in (*_COLUMN_OF, "system", "segment"):
+    if name in (*WIDE_COLUMNS, "system", "segment"):
         raise InputError(f"mtscore uses the name {name!r} itself. Choose another, as my-{name}.")
     return name
 
@@ -41,29 +43,61 @@ def insert_segment_scores(job_id: int, first_segment: int, scores: Scores) -> li
     places: NDArray[np.int64] = np.indices(next(iter(scores.values())).shape)
     segment, system = places[0] + first_segment, places[1]
     writes = []
-    if wide := {_COLUMN_OF[metric]: values for metric, values in scores.items() if metric in _COLUMN_OF}:
+    if wide := {WIDE_COLUMNS[metric]: values for metric, values in scores.items() if metric in WIDE_COLUMNS}:
         writes.append(insert_columns(_WIDE, {"job_id": job_id, "segment": segment, "system": system, **wide}))
-    for metric in scores.keys() - _COLUMN_OF.keys():
+    for metric in scores.keys() - WIDE_COLUMNS.keys():
         known = ~np.isnan(scores[metric])
         columns = {"segment": segment[known], "system": system[known], "score": scores[metric][known]}
         writes.append(insert_columns(_LONG, {"job_id": job_id, **columns}, metric=metric))
     return writes
 
 
-def page_segment_scores(store: Store, job: Job, metrics: Sequence[str]) -> Iterator[tuple[int, Scores]]:
-    """All of a finished job's scores, a run of segments at a time, each with its first segment's number."""
-    segments, systems = job.spec["segments"], job.spec["systems"]
-    step = _ROWS_AT_ONCE // systems + 1
-    wide = [metric for metric in metrics if metric in _COLUMN_OF]
-    for first in range(1, segments + 1, step):
-        page = (job.id, first, min(step, segments + 1 - first), systems)
+def score_reader(store: Store, job: Job, metrics: Sequence[str]) -> Callable[[int, slice], Scores]:
+    """A function that gives a finished job's scores for a batch, from its number and its segments."""
+    formulas = _formulas(job, metrics)
+    wide = [metric for metric in metrics if metric in WIDE_COLUMNS and metric not in formulas]
+
+    def read(part: int, segments: slice) -> Scores:
+        page = (job.id, segments.start + 1, segments.stop - segments.start, job.spec["systems"])
         with store.reading() as connection:
-            found = _read(connection, _WIDE, [_COLUMN_OF[metric] for metric in wide], *page) if wide else []
+            found = _read(connection, _WIDE, [WIDE_COLUMNS[metric] for metric in wide], *page) if wide else []
             scores = dict(zip(wide, found, strict=True))
-            for metric in set(metrics) - set(wide):
+            for metric in set(metrics) - WIDE_COLUMNS.keys():
                 [scores[metric]] = _read(connection, _LONG, ["score"], *page, metric=metric)
-        get_job(store, job.id)  # A job that is deleted meanwhile must not pass for one with gaps.
-        yield first, {metric: scores[metric] for metric in metrics}
+        if scores:
+            require_data(get_job(store, job.id))  # A job that is removed meanwhile must not pass for one with gaps.
+        if formulas:
+            statistics = read_statistics(store, job, part, {name for name, _ in formulas.values()})
+            scores |= {metric: formula(statistics[name]) for metric, (name, formula) in formulas.items()}
+        return {metric: scores[metric] for metric in metrics}
+
+    return read
+
+
+def _formulas(job: Job, metrics: Sequence[str]) -> dict[str, tuple[str, Callable[[NDArray[Any]], Array]]]:
+    """The statistic and formula of each metric that is quicker to work out again than to read from its rows.
+
+    Those are the built-in ones of a large job, unless another version of the metric scored it.
+    """
+    built_in = [name for name in metrics if name in WIDE_COLUMNS]
+    if job.spec["segments"] * job.spec["systems"] * (len(built_in) + 2) < _CELLS_AS_SLOW_AS_LOADING_METRICS:
+        return {}
+    from mtscore.metrics.options import Options
+    from mtscore.metrics.registry import METRICS
+
+    options = Options.choose(**job.spec["options"])
+    return {
+        name: (METRICS[name].statistic.name, partial(METRICS[name].score_segments, options=options))
+        for name in built_in
+        if job.spec["signatures"][name].endswith(f"|v:{METRICS[name].version}")
+    }
+
+
+def page_segment_scores(store: Store, job: Job, metrics: Sequence[str]) -> Iterator[tuple[int, Scores]]:
+    """All of a finished job's scores, a batch at a time, each with its first segment's number."""
+    read = score_reader(store, job, metrics)
+    for part, segments in enumerate(batch_segments(store, job)):
+        yield segments.start + 1, read(part, segments)
 
 
 def read_segment_scores(store: Store, job: Job, metrics: Sequence[str]) -> Scores:

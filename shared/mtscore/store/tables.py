@@ -7,8 +7,11 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import JSON, DateTime, Double, Table
+from sqlalchemy import JSON, DateTime, Double, Index, Table
 from sqlmodel import Field, SQLModel
+
+STATISTICS = "statistics"
+"""The artifact that holds a batch's statistics, each as (fields, segments, systems)."""
 
 
 class JobState(StrEnum):
@@ -51,10 +54,15 @@ class Job(SQLModel, table=True):
     """The sum of its shards' work, in a unit that depends on the kind."""
     result: dict[str, Any] = Field(sa_type=JSON)
     error: str | None
+    pinned_at: datetime | None = Field(sa_type=DateTime(timezone=True))
+    """Pruning spares a job that has this."""
+    pruned_at: datetime | None = Field(sa_type=DateTime(timezone=True))
+    """From then on, only its summary may be read."""
 
 
 class JobTag(SQLModel, table=True):
     __tablename__ = "job_tag"
+    __table_args__ = (Index("ix_job_tag_value", "key", "value", "job_id"),)
 
     job_id: int = Field(primary_key=True)
     key: str = Field(primary_key=True)
@@ -228,9 +236,13 @@ class FittedJob(SQLModel, table=True):
 
     job_id: int = Field(primary_key=True)
     """The fit."""
-    scoring_job: int = Field(primary_key=True)
+    scoring_job: int = Field(primary_key=True, index=True)
 
 
 def table_of(model: type[SQLModel]) -> Table:
     """Queries use the plain table, which spares each command the ORM's start-up."""
     return SQLModel.metadata.tables[str(model.__tablename__)]
+
+
+WIDE_COLUMNS = {each.name.replace("pp", "++"): each.name for each in table_of(SegmentScore).c if not each.primary_key}
+"""Each built-in metric's column in `segment_score`."""

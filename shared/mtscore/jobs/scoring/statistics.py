@@ -3,23 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
-from sqlalchemy import select
 
-from mtscore.errors import JobError
-from mtscore.jobs.scoring.steps import STATISTICS
 from mtscore.metrics.arrays import Floats, Integers
-from mtscore.store import artifacts
-from mtscore.store.packing import unpack
+from mtscore.store.batches import batch_segments, read_statistics
 from mtscore.store.schema import Store
-from mtscore.store.tables import BatchSpan, Job, table_of
+from mtscore.store.tables import Job
 
-
-def batch_segments(store: Store, job: Job) -> list[slice]:
-    """Each batch's segments, counted from 0."""
-    spans = table_of(BatchSpan)
-    with store.reading() as connection:
-        rows = connection.execute(select(spans).filter_by(job_id=job.id).order_by(spans.c.part))
-        return [slice(row.first_segment - 1, row.last_segment) for row in rows]
+__all__ = ["batch_segments", "batch_statistics", "grouped_statistics", "span_statistics"]
 
 
 def batch_statistics(
@@ -31,10 +21,7 @@ def batch_statistics(
     """
     segments = batch_segments(store, job)
     for part in range(job.spec["batches"]) if parts is None else parts:
-        if not (stored := artifacts.fetch(store, job.id, STATISTICS, part)):
-            raise JobError(f"Job {job.id} no longer has its segments' statistics. Score the corpus again.")
-        arrays = unpack(stored[0])[1]
-        yield segments[part], {name: np.moveaxis(arrays[name], 0, 2) for name in names}
+        yield segments[part], read_statistics(store, job, part, names)
 
 
 def span_statistics(store: Store, job: Job, names: Collection[str], span: range) -> dict[str, Floats]:

@@ -22,10 +22,11 @@ def _create(name: str, key: dict[str, Any], required: dict[str, Any], optional: 
     )
 
 
-def _create_view(name: str, table: str, columns: str) -> None:
+def _create_view(name: str, table: str, columns: str, jobs: str = "job.pruned_at IS NULL") -> None:
+    """By default a job leaves the view at once when its pruning begins, and not row by row."""
     op.execute(
         f"CREATE VIEW {name} AS SELECT job.id AS job, job.name AS job_name, job_system.name AS system, {columns} "
-        f"FROM {table} AS scores JOIN job ON job.id = scores.job_id AND job.state = 'done' "
+        f"FROM {table} AS scores JOIN job ON job.id = scores.job_id AND job.state = 'done' AND {jobs} "
         "JOIN job_system ON job_system.job_id = scores.job_id AND job_system.position = scores.system"
     )
 
@@ -39,13 +40,15 @@ def upgrade() -> None:
         {"id": number},
         {"kind": text, "state": text, "owner": text, "created_at": moment, "lease_until": real, "work": real}
         | {"spec": sa.JSON, "result": sa.JSON},
-        {"name": text, "finished_at": moment, "fingerprint": text, "reference_fingerprint": text, "error": text},
+        {"name": text, "finished_at": moment, "fingerprint": text, "reference_fingerprint": text, "error": text}
+        | {"pinned_at": moment, "pruned_at": moment},
         sqlite_autoincrement=True,
     )
     op.create_index("ix_job_name", "job", ["name"], unique=True)
     op.create_index("ix_job_state", "job", ["state"])
     op.create_index("ix_job_owner", "job", ["owner"])
     _create("job_tag", job | {"key": text}, {"value": text})
+    op.create_index("ix_job_tag_value", "job_tag", ["key", "value", "job_id"])
     _create(
         "shard",
         job | {"stage": number, "part": number},
@@ -72,9 +75,14 @@ def upgrade() -> None:
     rating = output | {"rater": text, "score": real}
     _create("judgment", job | {"file": number, "position": number}, rating, sqlite_with_rowid=False)
     _create("fitted_job", job | {"scoring_job": number}, {})
+    op.create_index("ix_fitted_job_scoring_job", "fitted_job", ["scoring_job"])
+    _create("service", {"position": number}, {"name": text, "settings": sa.JSON})
+    op.create_index("ix_service_name", "service", ["name"], unique=True)
+    request = {"translator": text, "direction": text, "source_digest": sa.LargeBinary}
+    _create("translation", request, {"text": text, "seconds": real})
 
     wide = ", ".join(f'scores."{metric}"' for metric in _WIDE_METRICS.split())
-    _create_view("scores_by_system", "corpus_score", "scores.metric, scores.score")
+    _create_view("scores_by_system", "corpus_score", "scores.metric, scores.score", jobs="TRUE")
     _create_view("scores_by_segment", "segment_score", f"scores.segment, {wide}")
     _create_view("outside_scores_by_segment", "outside_score", "scores.segment, scores.metric, scores.score")
     _create_view("judgments_by_segment", "judgment", "scores.segment, scores.rater, scores.score")

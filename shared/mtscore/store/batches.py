@@ -1,0 +1,40 @@
+"""A finished scoring job's batches: their segments, statistics and kinds of label."""
+
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import select
+
+from mtscore.errors import JobError
+from mtscore.store import artifacts
+from mtscore.store.jobs import get_job
+from mtscore.store.packing import unpack
+from mtscore.store.pruning import require_data
+from mtscore.store.schema import Store
+from mtscore.store.tables import STATISTICS, BatchSpan, Job, SegmentLabel, table_of
+
+
+def batch_segments(store: Store, job: Job) -> list[slice]:
+    """Each batch's segments, counted from 0."""
+    spans = table_of(BatchSpan)
+    with store.reading() as connection:
+        rows = connection.execute(select(spans).filter_by(job_id=job.id).order_by(spans.c.part)).all()
+    if len(rows) < job.spec["batches"]:
+        require_data(get_job(store, job.id))
+    return [slice(row.first_segment - 1, row.last_segment) for row in rows]
+
+
+def read_statistics(store: Store, job: Job, part: int, names: Collection[str]) -> dict[str, NDArray[np.int64]]:
+    """A batch's statistics of these names, each as (segments, systems, fields)."""
+    if not (stored := artifacts.fetch(store, job.id, STATISTICS, part)):
+        require_data(get_job(store, job.id))
+        raise JobError(f"Job {job.id} has no statistics for batch {part + 1}. Score the corpus again.")
+    arrays = unpack(stored[0], names)[1]
+    return {name: np.moveaxis(arrays[name], 0, 2) for name in names}
+
+
+def label_keys(store: Store, job_id: int) -> list[str]:
+    labels = table_of(SegmentLabel)
+    with store.reading() as connection:
+        return sorted(connection.scalars(select(labels.c.key).filter_by(job_id=job_id).distinct()))
