@@ -1,0 +1,105 @@
+"""Which edits make up an edit distance: insertions, deletions, substitutions and, for TER, shifts.
+
+An insertion is a symbol that only the hypothesis has, and a deletion one that only the reference has. Since
+insertions less deletions is the difference of the lengths, it is enough to find the substitutions.
+"""
+
+import numpy as np
+
+from mtscore.jit import kernel
+from mtscore.metrics.arrays import Integers, Masks, Narrow, Sequences, Symbols
+from mtscore.metrics.kernels import beam
+from mtscore.metrics.kernels.beam import final_distance, lay_out
+from mtscore.metrics.kernels.shifts import _LONGEST_BLOCK, _MOST_CANDIDATES, _count_edits
+
+_EDIT = 1 << 32
+"""A cell holds its distance times this, plus the substitutions on its path."""
+
+
+@kernel
+def _levenshtein(symbols: Symbols, bounds: Integers, pairs: Integers, cells: Integers, found: Integers) -> None:
+    """Wagner and Fischer's table, one row at a time, between the lines' common start and common end.
+
+    Of equally short paths into a cell, a deletion is taken first, then an insertion from a cell that is below its
+    left neighbour, then the diagonal. That choice gives jiwer's counts.
+    """
+    for pair in range(len(pairs)):
+        said, said_end = bounds[pairs[pair, 0]], bounds[pairs[pair, 0] + 1]
+        start, end = bounds[pairs[pair, 1]], bounds[pairs[pair, 1] + 1]
+        while said < said_end and start < end and symbols[said] == symbols[start]:
+            said, start = said + 1, start + 1
+        while said < said_end and start < end and symbols[said_end - 1] == symbols[end - 1]:
+            said_end, end = said_end - 1, end - 1
+        reference = symbols[start:end]
+        for column in range(len(reference) + 1):
+            cells[column] = column * _EDIT
+        for symbol in symbols[said:said_end]:
+            diagonal = cells[0]
+            left = cells[0] = diagonal + _EDIT
+            for column in range(len(reference)):
+                above = cells[column + 1]
+                best = (
+                    above + _EDIT
+                    if above >> 32 < diagonal >> 32
+                    else diagonal + (_EDIT + 1) * (symbol != reference[column])
+                )
+                left = cells[column + 1] = left + _EDIT if left >> 32 < best >> 32 else best
+                diagonal = above
+        found[pair, 0], found[pair, 1] = cells[len(reference)] >> 32, cells[len(reference)] % _EDIT
+
+
+def levenshtein_operations(lines: Sequences, pairs: Integers) -> Integers:
+    """For each pair, its distance and the substitutions in it."""
+    found = np.empty((len(pairs), 2), np.int64)
+    _levenshtein(*lines, pairs, np.empty(lines.lengths.max() + 1, np.int64), found)
+    return found
+
+
+@kernel
+def _tercom(
+    symbols: Symbols,
+    bounds: Integers,
+    pairs: Integers,
+    shifted: Symbols,
+    rows: Masks,
+    shapes: Integers,
+    aligned: Narrow,
+    wrong: Narrow,
+    shifts: Integers,
+    edits: Integers,
+    found: Integers,
+) -> None:
+    """Run TER's search on one pair at a time, and read the last alignment, which it leaves in `rows` and `wrong`.
+
+    A substitution is wrong on both sides and counts as one edit. Any other edit is wrong on one side.
+    """
+    for pair in range(len(pairs)):
+        _count_edits(symbols, bounds, pairs[pair : pair + 1], shifted, rows, shapes, aligned, wrong, shifts, edits)
+        said = bounds[pairs[pair, 0] + 1] - bounds[pairs[pair, 0]]
+        length = bounds[pairs[pair, 1] + 1] - bounds[pairs[pair, 1]]
+        distance, unmatched = edits[0], edits[0]
+        if said and length:
+            distance, unmatched = final_distance(rows, said, lay_out(said, length, shapes), shapes, said), 0
+            for at in range(said):
+                unmatched += wrong[0, at]
+            for at in range(length):
+                unmatched += wrong[1, at]
+        found[pair, 0], found[pair, 1], found[pair, 2] = edits[0], unmatched - distance, edits[0] - distance
+
+
+def tercom_operations(lines: Sequences, pairs: Integers) -> Integers:
+    """For each pair, its edits, and the substitutions and the shifts among them."""
+    longest, found = int(lines.lengths.max()), np.empty((len(pairs), 3), np.int64)
+    _tercom(
+        *lines,
+        pairs,
+        np.empty((2, longest), np.uint32),
+        np.empty((beam.row_words(longest), beam.ROW_FIELDS), np.uint64),
+        np.empty((longest + 1, beam.SHAPE_FIELDS), np.int64),
+        np.empty(longest, np.int32),
+        np.empty((2, longest), np.uint8),
+        np.empty((_MOST_CANDIDATES + _LONGEST_BLOCK + 2, 3), np.int64),
+        np.empty(1, np.int64),
+        found,
+    )
+    return found
