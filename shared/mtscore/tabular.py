@@ -1,48 +1,139 @@
 """Writing tables to files, whole or not at all."""
 
-import os
-from collections.abc import Iterable, Iterator
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from mtscore.errors import InputError
+from mtscore.extras import needing_extra
 
 _SEPARATORS = {"tsv": "\t", "csv": ","}
-FORMATS = [*_SEPARATORS, "jsonl"]
+FORMATS = [*_SEPARATORS, "jsonl", "parquet", "xlsx"]
+
+# Apostrophes that are there already count too, so that a program can tell which one to take off again.
+_LIKE_A_FORMULA = r"^'*[=+\-@\t\r]"
+_ROWS_IN_A_GROUP = 50_000
 
 
-def write_frames(frames: Iterable[pl.DataFrame], file: IO[bytes], format_name: str) -> None:
-    """Write frames with the same columns as one table."""
-    for index, frame in enumerate(frames):
-        if format_name == "jsonl":
-            file.write(frame.write_ndjson().encode())
-        else:
-            # A spreadsheet would run a cell that starts with one of these. A leading apostrophe keeps it text.
-            as_text = frame.with_columns(pl.col(pl.String).str.replace(r"^[=+\-@\t\r]", "'$0"))
-            file.write(as_text.write_csv(separator=_SEPARATORS[format_name], include_header=index == 0).encode())
+def write_frames(frames: Iterable[pl.DataFrame], file: IO[bytes], format_name: str, *, verbatim: bool = False) -> int:
+    """Write one or more frames with the same columns as one table, with few of them in memory.
+
+    A spreadsheet runs a cell of TSV or CSV that looks like a formula, so unless `verbatim`, such a cell gets an
+    apostrophe in front. Returns how many did. The other formats keep every text as it is.
+    """
+    escaped = 0
+    if format_name == "parquet":
+        _write_parquet(iter(frames), file)
+    elif format_name == "xlsx":
+        from mtscore.workbook import write_workbook
+
+        write_workbook(frames, file)
+    else:
+        for index, frame in enumerate(frames):
+            if format_name == "jsonl":
+                frame.write_ndjson(file)
+                continue
+            shown, count = (frame, 0) if verbatim else _kept_as_text(frame)
+            shown.write_csv(file, separator=_SEPARATORS[format_name], include_header=index == 0)
+            escaped += count
+    return escaped
+
+
+def _kept_as_text(frame: pl.DataFrame) -> tuple[pl.DataFrame, int]:
+    texts = [column for column in frame if column.dtype == pl.String]
+    counts = [int(column.str.contains(_LIKE_A_FORMULA).sum()) for column in texts]
+    shown = frame.with_columns(_escaped(column) for column, count in zip(texts, counts, strict=True) if count)
+    shown.columns = _escaped(pl.Series(frame.columns, dtype=pl.String)).to_list()
+    return shown, sum(counts)
+
+
+def _escaped(texts: pl.Series) -> pl.Series:
+    return texts.str.replace(_LIKE_A_FORMULA, "'$0")
+
+
+def _write_parquet(frames: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
+    first = next(frames)
+    failures: list[Exception] = []
+
+    def source(*_pushed_down: object) -> Iterator[pl.DataFrame]:
+        try:
+            yield from chain([first], frames)
+        except Exception as error:  # Polars would wrap it in an error of its own.
+            failures.append(error)
+
+    table = register_io_source(source, schema=first.schema)
+    table.sink_parquet(file, compression="zstd", compression_level=1, row_group_size=_ROWS_IN_A_GROUP)
+    if failures:
+        raise failures[0]
 
 
 def format_of(path: Path) -> str:
+    """By its extension, if this installation can write it."""
     if (extension := path.suffix.lower().removeprefix(".")) not in FORMATS:
         raise InputError(f"Cannot tell the format of {path}. End its name in .{', .'.join(FORMATS)}.")
+    if extension == "xlsx":
+        with needing_extra("xlsx", f"Writing {path}"):
+            import xlsxwriter  # noqa: F401
     return extension
+
+
+def check_destination(path: Path, inputs: Sequence[str] = ()) -> str:
+    """Refuse, before any work, a table that could not be written or would replace an input. Returns its format."""
+    format_name, target = format_of(path), path.resolve()
+    if any(target == Path(each).resolve() for each in inputs):
+        raise InputError(f"{path} is also an input, and would be overwritten. Write to another file.")
+    with _draft_beside(path) as draft:
+        _require_plain(path)
+        draft.touch()
+    return format_name
+
+
+def _require_plain(path: Path) -> None:
+    if path.exists() and not path.is_file():
+        raise InputError(f"Cannot write {path}: it is a folder, pipe or device. Name a plain file.")
+
+
+@contextmanager
+def _draft_beside(path: Path) -> Iterator[Path]:
+    """A hidden name on the same file system. Whatever still has it at the end is removed."""
+    target = path.resolve()
+    draft = target.parent / f".{target.name[:40]}.{secrets.token_hex(4)}.part"
+    try:
+        try:
+            yield draft
+        finally:
+            if draft.is_dir():
+                shutil.rmtree(draft)
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only if the block ends well."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        with draft.open("wb") as file:
-            try:
-                yield file
-                file.flush()
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    with _draft_beside(path) as draft:
+        _require_plain(path)
+        with draft.open("xb") as file:
+            if path.exists():  # A file that was private stays so.
+                shutil.copymode(path, draft)
+            yield file
+        draft.replace(path.resolve())
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A folder that appears as `path` only if the block ends well. It replaces nothing but an empty one."""
+    with _draft_beside(path) as draft:
+        if path.exists() and (not path.is_dir() or any(path.iterdir()) or path.samefile(".")):
+            raise InputError(f"{path} exists already. Name a new folder, or remove this one first.")
+        draft.mkdir()
+        yield draft
+        draft.replace(path.resolve())
