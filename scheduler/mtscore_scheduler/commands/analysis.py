@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from mtscore.analysis.choices import Correction, Method, Unit
+from mtscore.analysis.choices import Correction, Method
+from mtscore.corpus.levels import Level
 from mtscore.errors import InputError
 from mtscore_scheduler.commands.parameters import (
     BrokerOption,
@@ -23,7 +24,7 @@ _MetricsOption = Annotated[
     list[str] | None,
     Option("--metrics", "-m", metavar="NAMES", help="With commas. Judgments are 'human'.", show_default="all"),
 ]
-_ResampleOption = Annotated[Unit, Option(help="What to draw. Documents suit sentences that depend on each other.")]
+_ResampleOption = Annotated[Level, Option(help="What to draw. Documents suit sentences that depend on each other.")]
 _SeedOption = Annotated[int, Option(help="The same seed gives the same result.")]
 _AlphaOption = Annotated[float, Option(help="The significance level.")]
 
@@ -38,7 +39,7 @@ def compare(
     samples: Annotated[
         int | None, Option(help="How many to draw.", show_default="1,000, or more for many pairs")
     ] = None,
-    resample: _ResampleOption = Unit.SEGMENT,
+    resample: _ResampleOption = Level.SEGMENT,
     seed: _SeedOption = 0,
     alpha: _AlphaOption = 0.05,
     correction: Annotated[Correction, Option(help="For testing many pairs.")] = Correction.HOLM,
@@ -103,7 +104,7 @@ def report(
     job: JobArgument,
     file: Annotated[Path, Argument(help="Ends in .html.")],
     metrics: _MetricsOption = None,
-    resample: _ResampleOption = Unit.SEGMENT,
+    resample: _ResampleOption = Level.SEGMENT,
     seed: _SeedOption = 0,
     db: DbOption = None,
 ) -> None:

@@ -8,7 +8,8 @@ from itertools import combinations
 
 import numpy as np
 
-from mtscore.analysis.choices import Correction, Method, Unit
+from mtscore.analysis.choices import Correction, Method
+from mtscore.corpus.levels import Level
 from mtscore.errors import InputError, unknown_name
 from mtscore.metrics.arrays import Integers
 
@@ -46,7 +47,7 @@ class Design:
         cls,
         systems: Sequence[str],
         units: int,
-        resample: str = Unit.SEGMENT,
+        resample: str = Level.SEGMENT,
         baseline: str | None = None,
         test: str = Method.RANDOMIZATION,
         samples: int | None = None,

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtscore.analysis.choices import Correction, Method, Unit
+from mtscore.analysis.choices import Correction, Method
 from mtscore.analysis.design import Design
 from mtscore.analysis.given import as_scores
 from mtscore.analysis.measures import Measure, Statistics, lane_masks, mean_statistic
 from mtscore.analysis.resampling import compare_spans
 from mtscore.analysis.significance import Comparison
+from mtscore.corpus.levels import Level
 from mtscore.errors import InputError
 from mtscore.metrics.arrays import Floats, Integers
 from mtscore.metrics.held_corpus import HeldCorpus, References
@@ -55,7 +56,7 @@ def compare(
     only_scores = scores and not held.references and not metrics
     chosen = [] if only_scores else choose_metrics(metrics, len(held.references), len(systems))
     units = _number_units(documents, held.segments)
-    resample = Unit.SEGMENT if documents is None else Unit.DOCUMENT
+    resample = Level.SEGMENT if documents is None else Level.DOCUMENT
     design = Design.choose([*systems], int(units.max()) + 1, resample, baseline, test, samples, seed, alpha, correction)
 
     settings = Options.choose(held.script(language), **options)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import select
 
+from mtscore.errors import InputError, unknown_name
 from mtscore.store.schema import Store
 from mtscore.store.tables import SegmentLabel, table_of
 
@@ -21,6 +22,11 @@ class Labels(NamedTuple):
     names: list[str]
     """In order of first appearance. Runs that share a name share a code, however far apart they lie."""
 
+    @property
+    def sizes(self) -> NDArray[np.int64]:
+        """The number of segments with each name."""
+        return np.bincount(self.codes)
+
 
 def read_labels(store: Store, job_id: int, key: str = DOCUMENT) -> Labels | None:
     """None if the job has no labels of this key."""
@@ -32,3 +38,20 @@ def read_labels(store: Store, job_id: int, key: str = DOCUMENT) -> Labels | None
     code_of: dict[str, int] = {}
     codes = [code_of.setdefault(value, len(code_of)) for value, _ in runs]
     return Labels(np.repeat(codes, [size for _, size in runs]), list(code_of))
+
+
+def require_labels(store: Store, job_id: int, key: str, most: int | None = None) -> Labels:
+    """The labels that a user asked to slice by, if they make no more than `most` slices."""
+    with store.reading() as connection:
+        keys = list(connection.scalars(select(_LABELS.c.key).filter_by(job_id=job_id).distinct()))
+    matching = [key] if key in keys else [each for each in keys if each.casefold() == key.casefold()]
+    if not (labels := read_labels(store, job_id, matching[0]) if matching else None):
+        option = "--documents FILE" if key == DOCUMENT else f"--labels {key}=FILE"
+        lack = f": {unknown_name('label', key, sorted(keys))}" if keys else f" has no {key} labels."
+        raise InputError(f"Job {job_id}{lack} To have them, score with {option}.")
+    if most and len(labels.names) > most:
+        raise InputError(
+            f"Job {job_id} has {len(labels.names):,} different {key} labels, and this takes up to {most:,}. "
+            f"Use coarser labels, or see their scores with: mtscore results {job_id} --by {key}"
+        )
+    return labels

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from mtscore.analysis.choices import Unit
 from mtscore.analysis.design import Design, spans_of
 from mtscore.analysis.measures import MEAN_FIELDS, Measure, Statistics, lane_masks, mean_statistic
 from mtscore.analysis.resampling import compare_spans
 from mtscore.analysis.significance import Comparison
+from mtscore.corpus.levels import Level
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.embedded import usable_cores
 from mtscore.jobs.scoring.statistics import grouped_statistics, span_statistics
@@ -66,7 +66,7 @@ def read_offer(store: Store, job: Job, names: Sequence[str] | None = None) -> Of
 
 def unit_codes(store: Store, job: Job, resample: str) -> Integers:
     """Each segment's unit, from 0."""
-    if resample == Unit.SEGMENT:
+    if resample == Level.SEGMENT:
         return np.arange(job.spec["segments"])
     if not (documents := read_labels(store, job.id, DOCUMENT)):
         raise InputError(f"Job {job.id} has no documents to draw. Score with --documents FILE, or resample segments.")
@@ -89,7 +89,7 @@ def scored_statistics(
 class Plan:
     """A comparison of one job's systems, checked and ready to run. `choices` are those of `Design.choose`."""
 
-    def __init__(self, store: Store, job: Job, offer: Offer, resample: str = Unit.SEGMENT, **choices: Any) -> None:
+    def __init__(self, store: Store, job: Job, offer: Offer, resample: str = Level.SEGMENT, **choices: Any) -> None:
         self.store, self.job, self.offer = store, job, offer
         self._codes = unit_codes(store, job, resample)
         self.design = Design.choose(
@@ -107,7 +107,7 @@ class Plan:
 
     def run_here(self) -> Comparison:
         """The job's result, on this process's threads and without writing to the store."""
-        codes = None if self.design.resample == Unit.SEGMENT else self._codes
+        codes = None if self.design.resample == Level.SEGMENT else self._codes
 
         def load(span: range) -> Statistics:
             return scored_statistics(self.store, self.job, self.offer.measures, span, codes) | self.given_statistics(

@@ -1,11 +1,11 @@
 """What each shard of a comparison computes. A corpus of one stretch skips the first stage."""
 
-from mtscore.analysis.choices import Unit
 from mtscore.analysis.design import Design, spans_of
 from mtscore.analysis.in_memory import compare
 from mtscore.analysis.measures import Measure, Statistics
 from mtscore.analysis.resampling import add_spans, score_run, sum_span
 from mtscore.analysis.significance import Scored, conclude
+from mtscore.corpus.levels import Level
 from mtscore.jobs.comparing.result import RESULT
 from mtscore.jobs.comparing.sources import measures_of, scored_statistics, unit_codes
 from mtscore.store import artifacts
@@ -33,7 +33,7 @@ def _setting(store: Store, job: Job) -> tuple[Design, Job, list[Measure]]:
 
 def _sum_stretch(store: Store, job: Job, run: int, stretch: int) -> Statistics:
     design, scoring, measures = _setting(store, job)
-    codes = None if design.resample == Unit.SEGMENT else unit_codes(store, scoring, design.resample)
+    codes = None if design.resample == Level.SEGMENT else unit_codes(store, scoring, design.resample)
 
     def summed(span: range) -> Statistics:
         statistics = scored_statistics(store, scoring, measures, span, codes)

@@ -9,12 +9,14 @@ from mtscore.combination import MetricScores, RatedSet
 from mtscore.combination.features import Doubles
 from mtscore.corpus.levels import Level
 from mtscore.errors import InputError, unknown_name
-from mtscore.store.judgments import average, read_judgments
+from mtscore.store.judgments import read_judgments
 from mtscore.store.labels import Labels, read_labels
 from mtscore.store.schema import Store
 from mtscore.store.segment_scores import Scores, read_segment_scores
 from mtscore.store.summary import read_summary
 from mtscore.store.tables import Job
+
+_DECIMALS = 9
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,8 @@ def load_rated(store: Store, job: Job, level: Level | None = None, needed: Seque
         human, scores = judgments.scores, read_segment_scores(store, job, list(summary.metrics))
         documents = [labels.names[code] for code in labels.codes.tolist()] if labels else None
     elif labels:
-        human, documents = _document_means(judgments.scores, labels), labels.names
-        scores = _document_scores(store, job, list(summary.metrics), labels)
+        human, scores = _by_document(store, job, list(summary.metrics), judgments.scores, labels)
+        documents = labels.names
     else:
         raise InputError(
             f"Job {job.id} has no documents. Score with --documents, or use --level segment if each line is one."
@@ -66,22 +68,11 @@ def load_rated(store: Store, job: Job, level: Level | None = None, needed: Seque
     return RatedJob(RatedSet(human, complete, documents), level, gaps)
 
 
-def _document_means(values: Doubles, labels: Labels) -> Doubles:
-    shape = len(labels.names), values.shape[1]
-    segment, system = np.nonzero(~np.isnan(values))
-    outputs = labels.codes[segment] * shape[1] + system
-    return average(values[segment, system], outputs, shape[0] * shape[1]).reshape(shape)
+def _by_document(store: Store, job: Job, names: list[str], human: Doubles, labels: Labels) -> tuple[Doubles, Scores]:
+    """Means are rounded, so that those which are equal on paper tie."""
+    # This loads every metric's kernels, which segment level does not need.
+    from mtscore.jobs.scoring.slices import slice_means, slice_scores
 
-
-def _document_scores(store: Store, job: Job, names: list[str], labels: Labels) -> Scores:
-    """A built-in metric scores a document's summed statistics. Any other is the mean of its segments."""
-    # These load every metric's kernels, which segment level does not need.
-    from mtscore.jobs.scoring.statistics import grouped_statistics
-    from mtscore.jobs.scoring.steps import settings_of
-
-    options, metrics = settings_of(job)
-    sums = grouped_statistics(store, job, {metric.statistic.name for metric in metrics}, labels.codes)
-    scores = {metric.name: metric.score_sums(sums[metric.statistic.name], options) for metric in metrics}
-    outside = [name for name in names if name not in scores]
-    means = {name: _document_means(values, labels) for name, values in read_segment_scores(store, job, outside).items()}
-    return scores | means
+    scores = slice_scores(store, job, names, labels)
+    means = {name: values.round(_DECIMALS) for name, values in scores.items() if name not in job.spec["signatures"]}
+    return slice_means(human, labels).round(_DECIMALS), scores | means

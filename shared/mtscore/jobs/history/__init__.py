@@ -1,0 +1,1 @@
+"""Corpus scores across tagged jobs: by test set, and over the values of a tag."""
