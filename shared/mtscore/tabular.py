@@ -3,9 +3,11 @@
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
+from threading import Event
 from typing import IO
 
 import polars as pl
@@ -20,6 +22,7 @@ FORMATS = [*_SEPARATORS, "jsonl", "parquet", "xlsx"]
 # Apostrophes that are there already count too, so that a program can tell which one to take off again.
 _LIKE_A_FORMULA = r"^'*[=+\-@\t\r]"
 _ROWS_IN_A_GROUP = 50_000
+_STOP_SECONDS = 10
 
 
 def write_frames(frames: Iterable[pl.DataFrame], file: IO[bytes], format_name: str, *, verbatim: bool = False) -> int:
@@ -59,17 +62,27 @@ def _escaped(texts: pl.Series) -> pl.Series:
 
 
 def _write_parquet(frames: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
-    first = next(frames)
+    """Polars streams only what it pulls, and holds its thread until the end. This one stays free for Ctrl-C."""
+    first, stopped, ended = next(frames), Event(), Event()
     failures: list[Exception] = []
 
     def source(*_pushed_down: object) -> Iterator[pl.DataFrame]:
         try:
-            yield from chain([first], frames)
+            yield from takewhile(lambda _: not stopped.is_set(), chain([first], frames))
         except Exception as error:  # Polars would wrap it in an error of its own.
             failures.append(error)
+        finally:
+            ended.set()
 
     table = register_io_source(source, schema=first.schema)
-    table.sink_parquet(file, compression="zstd", compression_level=1, row_group_size=_ROWS_IN_A_GROUP)
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            pool.submit(table.sink_parquet, file, compression_level=1, row_group_size=_ROWS_IN_A_GROUP).result()
+        except pl.exceptions.ComputeError as error:  # As it reports a full disk.
+            raise OSError(str(error).rpartition("IO error: ")[2]) from None
+        finally:
+            stopped.set()
+            ended.wait(_STOP_SECONDS)  # The process would abort if it exited with a thread of Polars still in `source`.
     if failures:
         raise failures[0]
 

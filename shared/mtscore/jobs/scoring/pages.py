@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.scoring.conditions import parse_condition
 from mtscore.store.batches import batch_segments, label_keys
-from mtscore.store.corpus import read_text
+from mtscore.store.corpus import line_numbers, read_text
 from mtscore.store.jobs import get_job
 from mtscore.store.labels import read_labels
 from mtscore.store.pruning import require_data
@@ -80,7 +80,7 @@ class Pages:
         self._read_scores = score_reader(store, job, list(dict.fromkeys([*self._metrics, *tested])))
         if contents.edits and not job.spec["references"]:
             raise InputError(f"Job {job.id} has no reference, so there are no edits to count.")
-        self._lines = np.arange(1, job.spec["segments"] + 1)
+        self._lines = line_numbers(store, job)
         self._labels = {
             key: (pl.Series(labels.names, dtype=pl.String), labels.codes)
             for key in (label_keys(store, job.id) if contents.texts else [])
