@@ -75,7 +75,7 @@ def read_back(path):
     if path.suffix == ".jsonl":
         return [*map(json.loads, lines_of(path))]
     if path.suffix == ".xlsx":
-        heading, *rows = CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()
+        heading, *rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
         return [dict(zip(heading, row, strict=True)) for row in rows]
     with path.open(encoding="utf-8", newline="") as file:
         rows = [*csv.DictReader(file, delimiter="\t" if path.suffix == ".tsv" else ",")]
