@@ -17,6 +17,7 @@ from mtscore_scheduler.commands.parameters import (
     JobArgument,
     ThreadsOption,
 )
+from mtscore_scheduler.commands.results import ByOption
 from mtscore_scheduler.output import Format
 from mtscore_scheduler.terminal import say
 
@@ -32,9 +33,19 @@ _AlphaOption = Annotated[float, Option(help="The significance level.")]
 def compare(
     job: JobArgument,
     baseline: Annotated[
-        str | None, Option(metavar="NAME", help="The system to compare the others with.", show_default="all pairs")
+        str | None,
+        Option(metavar="[JOB:]NAME", help="The system to compare the others with.", show_default="all pairs"),
     ] = None,
     metrics: _MetricsOption = None,
+    by: ByOption = None,
+    max_drops: Annotated[
+        list[str] | None,
+        Option(
+            "--max-drop",
+            metavar="METRIC=MARGIN",
+            help="Exit 3 if a system is significantly worse than the baseline, and by more than this. Repeat for more.",
+        ),
+    ] = None,
     test: Annotated[Method, Option(help="As sacreBLEU's --paired-ar or --paired-bs.")] = Method.RANDOMIZATION,
     samples: Annotated[
         int | None, Option(help="How many to draw.", show_default="1,000, or more for many pairs")
@@ -52,19 +63,37 @@ def compare(
     """Test which systems really differ, with intervals.
 
     Example: mtscore compare last --baseline old -m bleu,chrf
+
+    Example: mtscore compare last --baseline release-7:prod --max-drop chrf=0.5 --by domain
     """
-    from mtscore.jobs.comparing.sources import Plan, read_offer
+    from mtscore.analysis.gate import read_margins
+    from mtscore.jobs.comparing.guests import find_baseline, read_shared_offer
+    from mtscore.jobs.comparing.plan import Plan
+    from mtscore.jobs.comparing.sources import Guest, read_offer
     from mtscore.jobs.comparing.submit import submit_comparison
     from mtscore_scheduler.session import connect
+    from mtscore_scheduler.views.gate import enforce_gate
     from mtscore_scheduler.views.job import show_submitted
 
-    choices = {"baseline": baseline, "test": test, "samples": samples, "seed": seed, "alpha": alpha}
+    margins = read_margins(max_drops or [])
+    if margins and baseline is None:
+        raise InputError("--max-drop measures the drop from a baseline. Name one with --baseline.")
+    if margins and detach:
+        raise InputError("--max-drop answers through the exit status, so it has to wait. Leave out --detach.")
+    choices = {"test": test, "samples": samples, "seed": seed, "alpha": alpha, "correction": correction}
     with connect(db, broker) as session:
-        scored = session.scored_job(job)
+        store, scored = session.store, session.scored_job(job)
         session.check_can_run(detach=detach)
-        offer = read_offer(session.store, scored, metrics)
-        submitted = submit_comparison(Plan(session.store, scored, offer, resample, correction=correction, **choices))
-        show_submitted(session, session.run(submitted, detach=detach, threads=threads), format_name, detached=detach)
+        found = None if baseline is None else find_baseline(store, scored, baseline, session.scored_job)
+        if isinstance(found, Guest):
+            offer = read_shared_offer(store, scored, found, metrics, [*margins])
+        else:
+            offer, baseline = read_offer(store, scored, metrics, [*margins]), found
+        submitted = submit_comparison(Plan(store, scored, offer, resample, baseline=baseline, **choices), by, margins)
+        ran = session.run(submitted, detach=detach, threads=threads)
+        show_submitted(session, ran, format_name, detached=detach)
+        if margins:
+            enforce_gate(store, ran)
 
 
 def analyze(
@@ -104,15 +133,26 @@ def report(
     job: JobArgument,
     file: Annotated[Path, Argument(help="Ends in .html.")],
     metrics: _MetricsOption = None,
+    by: ByOption = None,
+    tags: Annotated[
+        list[str] | None,
+        Option(
+            "--tag",
+            metavar="KEY[=VALUE]",
+            help="The jobs of the trend, as for results. A bare KEY is its axis.",
+            show_default="the job's own tags",
+        ),
+    ] = None,
     resample: _ResampleOption = Level.SEGMENT,
     seed: _SeedOption = 0,
     db: DbOption = None,
 ) -> None:
     """Write a report as one HTML file, which works offline.
 
-    Example: mtscore report last report.html
+    Example: mtscore report last report.html --by domain
     """
     from mtscore.tabular import replacing
+    from mtscore_scheduler.report.contents import ReportRequest
     from mtscore_scheduler.report.page import build_page
     from mtscore_scheduler.session import connect
 
@@ -121,7 +161,9 @@ def report(
     with connect(db) as session:
         scored = session.scored_job(job)
         with replacing(file) as draft:
-            size = draft.write(build_page(session.store, scored, metrics, resample, seed))
+            size = draft.write(
+                build_page(session.store, scored, ReportRequest(metrics, resample, seed, by, tags or ()))
+            )
     say(f"Wrote {file} ({size / 1e6:.1f} MB).")
 
 

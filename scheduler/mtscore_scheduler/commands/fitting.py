@@ -16,6 +16,7 @@ from mtscore_scheduler.commands.parameters import (
     JobArgument,
     ThreadsOption,
 )
+from mtscore_scheduler.commands.results import ByOption
 from mtscore_scheduler.output import Format
 from mtscore_scheduler.terminal import say
 
@@ -140,6 +141,7 @@ def combine(
 def evaluate(
     job: JobArgument,
     level: _LevelOption = None,
+    by: ByOption = None,
     in_sample: Annotated[
         bool, Option("--in-sample", help="Judge weights on the data they were fitted on, as the paper does.")
     ] = False,
@@ -161,7 +163,7 @@ def evaluate(
     with connect(db) as session:
         found = session.scored_job(job)
         result = evaluate_job(
-            session.store, found, level, in_sample=in_sample, step=step, min_weight=min_weight, seed=seed
+            session.store, found, level, in_sample=in_sample, step=step, min_weight=min_weight, seed=seed, by=by
         )
     for notice in result.notices:
         say(notice)

@@ -58,10 +58,12 @@ def results(
         raise InputError("-m chooses metrics for --by, --level document and --tag. A job's own table has them all.")
     with connect(db) as session:
         if job is None:
-            from mtscore.jobs.history.finding import find_history
+            from mtscore.jobs.history.finding import check_metrics, find_history
             from mtscore_scheduler.views.history import show_history
 
-            show_history(find_history(session.store, tags or [], names), format_name)
+            history = find_history(session.store, tags or [], names)
+            check_metrics(session.store, history, names)
+            show_history(history, format_name)
         elif key is not None:
             _show_slices(session, job, key, names, format_name)
         else:

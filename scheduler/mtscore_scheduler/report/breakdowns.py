@@ -1,4 +1,4 @@
-"""Scores cut three ways: by value, by sentence length and by document."""
+"""Scores cut three ways: by value, by sentence length and by a label such as the document."""
 
 from typing import Any
 
@@ -14,8 +14,8 @@ from mtscore_scheduler.report.reading import Reader
 _BINS = 25
 _LENGTH_GROUPS = 8
 _SEGMENTS_PER_LENGTH_GROUP = 8
-_MOST_DOCUMENTS = 400
-_MOST_DOCUMENT_SCORES = 200_000
+_MOST_LABELS = 400
+_MOST_LABEL_SCORES = 200_000
 _LONGEST_NAME = 200
 
 
@@ -55,24 +55,23 @@ def by_length(reader: Reader, sample: Integers, lengths: Integers, decimals: dic
     return {"ranges": ranges, "sizes": members.sum(axis=1).tolist(), "scores": _scored(reader, sums, decimals)}
 
 
-def by_document(
-    reader: Reader, documents: Labels, decimals: dict[str, int], random: np.random.Generator
-) -> dict[str, Any]:
-    """Corpus scores of each document, or of a random sample of them."""
+def by_label(reader: Reader, labels: Labels, decimals: dict[str, int], random: np.random.Generator) -> dict[str, Any]:
+    """Corpus scores of each document or slice, or of a random sample of them."""
     systems, measures = reader.job.spec["systems"], reader.offer.measures
-    count = min(len(documents.names), _MOST_DOCUMENTS, _MOST_DOCUMENT_SCORES // systems // len(measures) + 1)
-    chosen = np.sort(random.choice(len(documents.names), count, replace=False))
-    place = np.full(len(documents.names), -1)
+    count = min(len(labels.names), _MOST_LABELS, _MOST_LABEL_SCORES // systems // len(measures) + 1)
+    chosen = np.sort(random.choice(len(labels.names), count, replace=False))
+    place = np.full(len(labels.names), -1)
     place[chosen] = np.arange(count)
-    groups = place[documents.codes]
+    groups = place[labels.codes]
     sums = grouped_statistics(
         reader.store, reader.job, {each.statistic for each in measures if not each.is_mean}, groups
     )
     for name, scores in reader.offer.given.items():
         sums[name] = mean_statistic(scores, lane_masks(scores, np.empty((0, 2), np.int64)), groups, range(count))
     return {
-        "total": len(documents.names),
-        "names": [documents.names[at][:_LONGEST_NAME] for at in chosen],
-        "sizes": np.bincount(groups[groups >= 0]).tolist(),
+        "key": labels.key,
+        "total": len(labels.names),
+        "names": [labels.names[at][:_LONGEST_NAME] for at in chosen],
+        "sizes": labels.sizes[chosen].tolist(),
         "scores": _scored(reader, sums, decimals),
     }

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mtscore.analysis.families import PAPER_FAMILIES
-from mtscore.jobs.comparing.sources import Offer, Plan, read_offer
+from mtscore.corpus.levels import Level
+from mtscore.jobs.comparing.plan import Plan
+from mtscore.jobs.comparing.sources import Offer, read_offer
 from mtscore.jobs.scoring.steps import settings_of
 from mtscore.metrics.options import Script, Tokenizer
 from mtscore.store.jobs import job_tags
-from mtscore.store.labels import read_labels
+from mtscore.store.labels import Labels, read_labels, require_labels
 from mtscore.store.schema import Store
 from mtscore.store.summary import Summary, read_summary
 from mtscore.store.tables import Job
@@ -19,6 +21,7 @@ from mtscore_scheduler.report import breakdowns
 from mtscore_scheduler.report.figures import decimals_for
 from mtscore_scheduler.report.reading import Reader
 from mtscore_scheduler.report.sentences import LONGEST_LINE, choose_sentences
+from mtscore_scheduler.report.trend import describe_trend
 from mtscore_scheduler.report.words import count_words
 
 _SAMPLED_PAIRS = 200_000
@@ -27,13 +30,25 @@ _LANGUAGE_OF = {Script.CHINESE: "zh", Script.JAPANESE: "ja"}
 """A browser chooses between the forms of a Han character by language."""
 
 
-def gather_contents(store: Store, job: Job, metrics: Sequence[str] | None, resample: str, seed: int) -> dict[str, Any]:
-    offer, summary = read_offer(store, job, metrics), read_summary(store, job.id)
-    plan = Plan(store, job, offer, resample, baseline=_baseline(summary, offer), seed=seed)
+class ReportRequest(NamedTuple):
+    metrics: Sequence[str] | None = None
+    resample: str = Level.SEGMENT
+    seed: int = 0
+    by: str | None = None
+    """A label to slice by."""
+    tags: Sequence[str] = ()
+    """Those of the trend, as for `find_history`. By default, the job's own."""
+
+
+def gather_contents(store: Store, job: Job, request: ReportRequest) -> dict[str, Any]:
+    offer, summary, seed = read_offer(store, job, request.metrics), read_summary(store, job.id), request.seed
+    slices = None if request.by is None else require_labels(store, job.id, request.by)
+    trend = describe_trend(store, job, request.tags, [*offer.signatures])
+    plan = Plan(store, job, offer, request.resample, baseline=_baseline(summary, offer), seed=seed)
     # Resampling releases the GIL, which the rest mostly holds.
     with ThreadPoolExecutor(1) as aside:
         comparison = aside.submit(plan.run_here)
-        contents = _survey(Reader(store, job, offer), seed)
+        contents = _survey(Reader(store, job, offer), slices, seed) | {"trend": trend}
         if offer.signatures.keys() - summary.metrics.keys():
             from mtscore_scheduler.report.judgments import describe_agreement
             from mtscore_scheduler.report.selection import describe_selection
@@ -59,7 +74,7 @@ def _baseline(summary: Summary, offer: Offer) -> str | None:
     return (max if summary.metrics[name].higher_is_better else min)(scores, key=scores.__getitem__)
 
 
-def _survey(reader: Reader, seed: int) -> dict[str, Any]:
+def _survey(reader: Reader, slices: Labels | None, seed: int) -> dict[str, Any]:
     spec, measures, random = reader.job.spec, reader.offer.measures, np.random.default_rng(seed)
     options, documents = settings_of(reader.job)[0], read_labels(reader.store, reader.job.id)
     size = min(spec["segments"], _SAMPLED_PAIRS // spec["systems"] + 1)
@@ -86,6 +101,7 @@ def _survey(reader: Reader, seed: int) -> dict[str, Any]:
         "longestLine": LONGEST_LINE,
         "words": words,
         "lengths": breakdowns.by_length(reader, sample, lengths, decimals),
-        "documents": documents and breakdowns.by_document(reader, documents, decimals, random),
+        "documents": documents and breakdowns.by_label(reader, documents, decimals, random),
         "sentences": choose_sentences(reader, documents, decimals, random),
+        "slices": slices and breakdowns.by_label(reader, slices, decimals, random),
     }

@@ -4,7 +4,6 @@ import base64
 import gzip
 import hashlib
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from jinja2 import Environment, StrictUndefined
 import mtscore
 from mtscore.store.schema import Store
 from mtscore.store.tables import Job
-from mtscore_scheduler.report.contents import gather_contents
+from mtscore_scheduler.report.contents import ReportRequest, gather_contents
 
 _FOLDER = Path(__file__).parent
 _SCRIPTS = (
@@ -21,6 +20,8 @@ _SCRIPTS = (
     "charts",
     "leaderboard",
     "breakdowns",
+    "slices",
+    "trend",
     "differences",
     "sentences",
     "stars",
@@ -46,7 +47,7 @@ def _encoded(contents: dict[str, Any]) -> str:
         del sentences[max(int(len(sentences) * 0.9 * _MOST_DATA_BYTES / len(encoded)), 1) :]
 
 
-def build_page(store: Store, job: Job, metrics: Sequence[str] | None, resample: str, seed: int) -> bytes:
+def build_page(store: Store, job: Job, request: ReportRequest) -> bytes:
     library = "/*\n" + _read("echarts/NOTICE") + "\n*/\n" + _read("echarts/echarts.min.js")
     scripts = [library, "\n".join(['"use strict";', *(_read(f"assets/{name}.js") for name in _SCRIPTS)])]
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(_read("assets/page.html"))
@@ -56,5 +57,5 @@ def build_page(store: Store, job: Job, metrics: Sequence[str] | None, resample: 
         style=_read("assets/page.css"),
         scripts=scripts,
         digests=[base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts],
-        data=_encoded(gather_contents(store, job, metrics, resample, seed)),
+        data=_encoded(gather_contents(store, job, request)),
     ).encode()

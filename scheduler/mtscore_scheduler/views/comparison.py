@@ -8,6 +8,7 @@ from mtscore.jobs.comparing.result import read_comparison
 from mtscore.store.schema import Store
 from mtscore.store.tables import Job
 from mtscore_scheduler.output import Column, Table
+from mtscore_scheduler.views.gate import gate_table
 
 Row = dict[str, Any]
 
@@ -17,25 +18,44 @@ _REVERSED = {"better": "worse", "worse": "better", "unclear": "unclear"}
 def present(store: Store, job: Job) -> tuple[dict[str, Any], list[Table]]:
     if not (result := read_comparison(store, job)):
         return {}, []
-    rows = result["comparisons"] or result["estimates"]
+    whole, slices = result | {"segments": job.spec["segments"]}, result.get("slices", [])
     notes = [result["method"], *result["cautions"]]
+    if slices:
+        notes.append(f"The whole corpus comes first. Each {result['by']} is then tested as a corpus of its own.")
     if result["baseline"] is None and result["comparisons"]:
         notes.append("Systems that share a letter cannot be told apart. Each difference is from the system above.")
         notes += ["For every pair, use --format tsv or json."] * (len(result["systems"]) > 2)
+    rows = [
+        ({"slice": scope.get("name"), "segments": scope["segments"]} if slices else {}) | row
+        for scope in (whole, *slices)
+        for row in scope["comparisons"] or scope["estimates"]
+    ]
     data = Table([Column(key, [row[key] for row in rows]) for key in rows[0]], notes=notes, is_for_programs=True)
+    tables = [data, *_tables(job, whole)]
+    for scope in slices:
+        heading = f"{result['by']} {scope['name']!r}: {scope['segments']:,} segment{'s' * (scope['segments'] != 1)}"
+        tables += [Table([], heading, scope["cautions"], is_for_programs=True), *_tables(job, scope)]
+    if "gate" in result:
+        tables.append(gate_table(result))
+    return {key: job.spec[key] for key in ("scoring_job", "baseline_job", "segments", "signatures")} | result, tables
+
+
+def _tables(job: Job, scope: Row) -> list[Table]:
     estimates, differences = defaultdict(list), {}
-    for row in result["estimates"]:
+    for row in scope["estimates"]:
         estimates[row["metric"]].append(row)
-    for row in result["comparisons"]:
+    for row in scope["comparisons"]:
         differences[row["metric"], row["system"], row["baseline"]] = row
         differences[row["metric"], row["baseline"], row["system"]] = _reverse(row)
-    tables = [_table(job, metric, ranked, differences, result["baseline"]) for metric, ranked in estimates.items()]
-    return {key: job.spec[key] for key in ("scoring_job", "segments", "signatures")} | result, [data, *tables]
+    return [_table(job, metric, ranked, differences, scope) for metric, ranked in estimates.items()]
 
 
 def describe(job: Job) -> str:
-    systems, samples = len(job.spec["design"]["systems"]), job.spec["design"]["samples"]
-    return f"{systems} system{'s' * (systems != 1)} of job {job.spec['scoring_job']} x {samples:,} samples"
+    spec, other = job.spec, job.spec["baseline_job"]
+    systems, samples = len(spec["design"]["systems"]), spec["design"]["samples"]
+    jobs = f"jobs {spec['scoring_job']} and {other}" if other else f"job {spec['scoring_job']}"
+    by = f" by {spec['by']}" if spec["by"] else ""
+    return f"{systems} system{'s' * (systems != 1)} of {jobs}{by} x {samples:,} samples"
 
 
 def _reverse(row: Row) -> Row:
@@ -49,8 +69,9 @@ def _reverse(row: Row) -> Row:
     }
 
 
-def _table(job: Job, metric: str, ranked: list[Row], differences: dict[Any, Row], baseline: str | None) -> Table:
+def _table(job: Job, metric: str, ranked: list[Row], differences: dict[Any, Row], scope: Row) -> Table:
     """One metric's systems, best first, each against the baseline or else the one above."""
+    baseline = scope["baseline"]
     names, higher = [row["system"] for row in ranked], job.spec["higher_is_better"][metric]
     others = [baseline] * len(names) if baseline is not None else [None, *(above for above, _ in pairwise(names))]
     against = [differences.get((metric, name, other), {}) for name, other in zip(names, others, strict=True)]
@@ -63,7 +84,7 @@ def _table(job: Job, metric: str, ranked: list[Row], differences: dict[Any, Row]
 
     def coverage(name: str, rows: list[Row]) -> Column:
         counts = [row.get("rated") for row in rows]
-        texts = [None if count is None else f"{count:,} ({count / job.spec['segments']:.0%})" for count in counts]
+        texts = [None if count is None else f"{count:,} ({count / scope['segments']:.0%})" for count in counts]
         return Column(name, texts, holds_figures=True)
 
     deltas = [None if row.get("delta") is None else f"{row['delta']:+z.{digits}f}" for row in against]

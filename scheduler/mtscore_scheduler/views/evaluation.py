@@ -1,8 +1,9 @@
 """Metrics and formulas, ranked by their agreement with human judgments."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
+from mtscore.combination import Evaluation
 from mtscore.jobs.fitting.results import JobEvaluation
 from mtscore.store.tables import Job
 from mtscore_scheduler.output import Column, Format, Table, show
@@ -20,32 +21,61 @@ _MEASURES = {
 }
 
 
-def show_evaluation(job: Job, result: JobEvaluation, format_name: Format, *, per_unit: bool) -> None:
-    evaluation = result.evaluation
-    methods = [{"name": method.name} | asdict(method) for method in evaluation.methods]
-    ideal = float(evaluation.ideal_dcg.mean())
-    document: dict[str, Any] = {
-        "job": job.id,
-        "level": result.level,
+def _figures(evaluation: Evaluation | None) -> dict[str, Any]:
+    if not evaluation:
+        return {"pairs": 0, "ideal_dcg": None, "room_for_improvement": None, "methods": []}
+    return {
         "pairs": evaluation.pairs,
-        "ideal_dcg": ideal,
+        "ideal_dcg": float(evaluation.ideal_dcg.mean()),
         "room_for_improvement": evaluation.room_for_improvement,
-        "fits": result.fits,
-        "methods": methods,
+        "methods": [{"name": method.name} | asdict(method) for method in evaluation.methods],
     }
-    for_programs = format_name in (Format.TSV, Format.CSV)
-    columns = [Column(key, [method[key] for method in methods]) for key in ("name", "kind")] + [
-        Column(key if for_programs else heading, [method[key] for method in methods], 4, True)
-        for key, heading in _MEASURES.items()
+
+
+def _table(evaluation: Evaluation | None, heading: str, level: str) -> Table:
+    if not evaluation:
+        return Table([], f"{heading}, whose judgments prefer no output to another", is_for_programs=True)
+    methods, ideal = evaluation.methods, evaluation.ideal_dcg.mean()
+    columns = [Column(key, [getattr(method, key) for method in methods]) for key in ("name", "kind")] + [
+        Column(short, [getattr(method, key) for method in methods], 4, True) for key, short in _MEASURES.items()
     ]
-    title = f"Job {job.id}: {len(result.units):,} rated {result.level}s, {evaluation.pairs:,} inequalities"
-    notes = [f"Room for improvement: {evaluation.room_for_improvement:.4f} below the ideal DCG of {ideal:.4f}."]
-    kinds = {method.kind for method in evaluation.methods}
+    title = f"{heading}: {len(evaluation.units):,} rated {level}s, {evaluation.pairs:,} inequalities"
+    room = f"Room for improvement: {evaluation.room_for_improvement:.4f} below the ideal DCG of {ideal:.4f}."
+    return Table(columns, title, [room])
+
+
+def _for_programs(document: dict[str, Any], segments: int) -> Table:
+    slices = document.get("slices", [])
+    whole: dict[str, Any] = {**document, "name": None, "segments": segments}
+    rows = [
+        ({"slice": scope["name"], "segments": scope["segments"], "pairs": scope["pairs"]} if slices else {})
+        | {key: method[key] for key in ("name", "kind", *_MEASURES)}
+        for scope in (whole, *slices)
+        for method in scope["methods"]
+    ]
+    return Table([Column(key, [row[key] for row in rows]) for key in rows[0]])
+
+
+def show_evaluation(job: Job, result: JobEvaluation, format_name: Format, *, per_unit: bool) -> None:
+    evaluation, labels = result.evaluation, result.labels
+    document = {"job": job.id, "level": result.level, "fits": result.fits, **_figures(evaluation)}
+    whole, kinds = _table(evaluation, f"Job {job.id}", result.level), {method.kind for method in evaluation.methods}
+    notes = [*whole.notes]
     if "held-out" in kinds:
         notes.append(f"held-out: each {result.level} is scored by weights that were fitted without it.")
     if "in-sample" in kinds:
         notes.append("in-sample: fitted on these same judgments, which flatters the weights.")
-    tables = [Table(columns, title, notes)]
+    if labels:
+        notes.append(f"Each {labels.key} follows, with the same weights as the whole corpus.")
+    tables = [replace(whole, notes=notes)]
+    if labels:
+        document |= {"by": labels.key, "slices": []}
+        for (name, own), size in zip(evaluation.slices.items(), labels.sizes.tolist(), strict=True):
+            facts = {"name": name, "segments": size, "rated": len(own.units) if own else 0}
+            document["slices"].append(facts | _figures(own))
+            tables.append(_table(own, f"{labels.key} {name!r}, {size:,} segment{'s' * (size != 1)}", result.level))
+    if format_name in (Format.TSV, Format.CSV):
+        tables = [_for_programs(document, job.spec["segments"])]
     if per_unit:
         gains = {name: values.tolist() for name, values in evaluation.unit_dcg.items()}
         ideals = evaluation.ideal_dcg.tolist()

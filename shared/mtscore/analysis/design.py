@@ -99,6 +99,15 @@ class Design:
         return self.sides * (max(len(self.pairs), 1) if self.correction == Correction.HOLM else 1)
 
     @property
+    def has_enough_samples(self) -> bool:
+        """Whether any difference could be significant, given enough units."""
+        return self.largest_correction / (self.samples + 1) <= self.alpha
+
+    def has_enough(self, units: int) -> bool:
+        """Whether any difference over this many units could be significant, given enough samples."""
+        return self.test != Method.RANDOMIZATION or self.largest_correction * 2.0 ** (1 - units) <= self.alpha
+
+    @property
     def runs(self) -> list[int]:
         """The number of samples in each run."""
         return [min(RUN, self.samples - done) for done in range(0, self.samples, RUN)]

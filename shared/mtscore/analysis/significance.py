@@ -120,6 +120,8 @@ def _differences(design: Design, measure: Measure, whole: Scored) -> list[Differ
     rated = whole.rated[lanes[:, 0], 0].astype(int).tolist() if measure.is_mean else [None] * len(lanes)
     if measure.is_mean:
         figures[:, whole.rated[lanes[:, 0], 1] < 2] = np.nan
+    elif design.units < 2:
+        figures[:] = np.nan
     two_sided = np.minimum(figures[3] * design.sides, 1)
     figures[4] = holm(two_sided) if design.correction == Correction.HOLM else two_sided
     found = []
@@ -135,9 +137,11 @@ def _differences(design: Design, measure: Measure, whole: Scored) -> list[Differ
 def _estimates(design: Design, measure: Measure, whole: Scored, differences: list[Difference]) -> list[Estimate]:
     scores = whole.scores[:, : len(design.systems)]
     figures = np.concatenate([scores[:1], _intervals(scores[1:])])
+    if design.units < 2:
+        figures[1:] = np.nan
     order = np.argsort(-scores[0] if measure.higher_is_better else scores[0], kind="stable").tolist()
     letters: dict[int, str] = {}
-    if design.baseline is None and differences:
+    if design.baseline is None and differences and design.units > 1:
         apart = design.pairs[[each.verdict != "unclear" for each in differences]].tolist()
         letters = group_letters([system for system in order if not np.isnan(scores[0, system])], apart)
     estimates = []
@@ -164,15 +168,17 @@ def describe_method(design: Design) -> str:
 
 
 def _cautions(design: Design, estimates: list[Estimate], differences: list[Difference]) -> list[str]:
-    cautions, smallest_exact_p = [], design.largest_correction * 2.0 ** (1 - design.units)
+    if design.units < 2:
+        return [f"There is only one {design.resample}, so nothing can be tested."]
+    cautions = []
     if design.units < _FEW_UNITS:
         cautions.append(f"With only {design.units} {design.resample}s, the bootstrap understates the uncertainty.")
-    if differences and design.largest_correction / (design.samples + 1) > design.alpha:
+    if differences and not design.has_enough_samples:
         cautions.append(
             f"{design.samples:,} samples are too few for any of {len(design.pairs)} pairs to be significant. "
             "Take more, or name a baseline."
         )
-    elif differences and design.test == Method.RANDOMIZATION and smallest_exact_p > design.alpha:
+    elif differences and not design.has_enough(design.units):
         cautions.append(f"{design.units} {design.resample}s are too few for any difference to be significant.")
     rows: Sequence[Estimate | Difference] = differences or estimates
     if thin := dict.fromkeys(row.metric for row in rows if row.rated is not None and row.rated < _FEW_UNITS):

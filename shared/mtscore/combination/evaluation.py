@@ -1,7 +1,7 @@
 """Ranking metrics and their combinations by agreement with human judgments."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from itertools import combinations
 from typing import Literal
 
@@ -41,6 +41,43 @@ class Evaluation:
     ideal_dcg: Doubles
     unit_dcg: dict[str, Doubles]
     """The paper's table: by method, a DCG for each of `units`."""
+    slices: dict[str, "Evaluation | None"] = field(default_factory=dict)
+    """None for a slice whose judgments prefer no output to another."""
+
+
+class _Panel:
+    """Some of the units, on which one method after another is measured."""
+
+    def __init__(self, human: Doubles, members: Integers, seed: int) -> None:
+        ratings = np.count_nonzero(~np.isnan(human[members]), axis=1)
+        self._units, self._anyone_rated = members[ratings > 1], members[ratings > 0]
+        self._judgments = Judgments(human[self._anyone_rated], seed)
+        self._relevances = relevance(human[self._units])
+        self._measured: dict[str, tuple[Kind, Agreement]] = {}
+        self._gains: dict[str, Doubles] = {}
+
+    def measure(self, name: str, kind: Kind, scores: Doubles) -> None:
+        if name in self._measured:
+            raise InputError(f"Two methods are named {name!r}. Give the combination or the metric another name.")
+        self._measured[name] = kind, self._judgments.agreement(scores[self._anyone_rated])
+        self._gains[name] = dcg(self._relevances, scores[self._units])
+
+    def conclude(self) -> Evaluation:
+        gains, ideal = self._gains, dcg(self._relevances, self._relevances)
+        table = np.stack(list(gains.values()), axis=1)
+        methods = [
+            Method(
+                **asdict(agreement),
+                name=name,
+                kind=kind,
+                ndcg=float((gains[name] / ideal).mean()),
+                dcg=float(gains[name].mean()),
+                times_best=int(best),
+            )
+            for (name, (kind, agreement)), best in zip(self._measured.items(), times_best(table), strict=True)
+        ]
+        methods.sort(key=lambda method: -method.ndcg)
+        return Evaluation(methods, self._judgments.pairs, room_for_improvement(table, ideal), self._units, ideal, gains)
 
 
 def evaluate(
@@ -51,37 +88,25 @@ def evaluate(
     step: float | None = None,
     min_weight: float = 0.0,
     seed: int = 0,
+    slices: Mapping[str, Integers] | None = None,
 ) -> Evaluation:
     """Rank every metric, those of Mosbah's twelve formulas whose metrics are present, and the `fitted` ones.
 
     A `Fit` is shown held out unless `in_sample`; a `Combination` is applied as it is. The grid is the formulas'.
+    `slices` gives the units of each slice, in which the same methods, with the same weights, are ranked again.
     """
-    units = np.flatnonzero(np.count_nonzero(~np.isnan(rated.human), axis=1) > 1)
-    anyone_rated = ~np.isnan(rated.human).all(axis=1)
-    judgments = Judgments(rated.human[anyone_rated], seed)
-    relevances = relevance(rated.human[units])
-    ideal = dcg(relevances, relevances)
-    measured: dict[str, tuple[Kind, Agreement]] = {}
-    gains = {}
-    for name, kind, scores in _methods(rated, fitted or {}, in_sample, step, min_weight):
-        if name in measured:
-            raise InputError(f"Two methods are named {name!r}. Give the combination or the metric another name.")
-        measured[name] = kind, judgments.agreement(scores[anyone_rated])
-        gains[name] = dcg(relevances, scores[units])
-    table = np.stack(list(gains.values()), axis=1)
-    methods = [
-        Method(
-            **asdict(agreement),
-            name=name,
-            kind=kind,
-            ndcg=float((gains[name] / ideal).mean()),
-            dcg=float(gains[name].mean()),
-            times_best=int(best),
-        )
-        for (name, (kind, agreement)), best in zip(measured.items(), times_best(table), strict=True)
-    ]
-    methods.sort(key=lambda method: -method.ndcg)
-    return Evaluation(methods, judgments.pairs, room_for_improvement(table, ideal), units, ideal, gains)
+    whole = _Panel(rated.human, np.arange(len(rated.human)), seed)
+    has_preference = np.fmax.reduce(rated.human, axis=1) > np.fmin.reduce(rated.human, axis=1)
+    panels = {
+        name: _Panel(rated.human, members, seed) if has_preference[members].any() else None
+        for name, members in (slices or {}).items()
+    }
+    for method in _methods(rated, fitted or {}, in_sample, step, min_weight):
+        for panel in filter(None, [whole, *panels.values()]):
+            panel.measure(*method)
+    return replace(
+        whole.conclude(), slices={name: panel.conclude() if panel else None for name, panel in panels.items()}
+    )
 
 
 def _methods(

@@ -12,6 +12,8 @@ from mtscore.store.tables import SegmentLabel, table_of
 
 DOCUMENT = "document"
 """The key of the segment labels that `--documents` gives."""
+MOST_SLICES = 500
+"""For tests and evaluations, which take a while for each slice."""
 
 _LABELS = table_of(SegmentLabel)
 
@@ -21,6 +23,7 @@ class Labels(NamedTuple):
     """For each segment, its label's place in `names`."""
     names: list[str]
     """In order of first appearance. Runs that share a name share a code, however far apart they lie."""
+    key: str = DOCUMENT
 
     @property
     def sizes(self) -> NDArray[np.int64]:
@@ -37,7 +40,7 @@ def read_labels(store: Store, job_id: int, key: str = DOCUMENT) -> Labels | None
         return None
     code_of: dict[str, int] = {}
     codes = [code_of.setdefault(value, len(code_of)) for value, _ in runs]
-    return Labels(np.repeat(codes, [size for _, size in runs]), list(code_of))
+    return Labels(np.repeat(codes, [size for _, size in runs]), list(code_of), key)
 
 
 def require_labels(store: Store, job_id: int, key: str, most: int | None = None) -> Labels:

@@ -42,6 +42,8 @@ function distributionChart(width) {
 
 const breakdownHeight = () => Math.max(300, 30 * report.systems.length + 60);
 
+const chosenLegend = (data) => ({ top: 0, right: 0, selectedMode: false, itemWidth: 12, itemHeight: 12, data, textStyle: { width: 130, overflow: "truncate" } });
+
 /** A series per system over the same groups, with the chosen systems in colour and the others behind them. */
 function groupChart(groups, scores, type, symbolSize) {
   const series = report.systems.map((name, system) => {
@@ -65,7 +67,7 @@ function groupChart(groups, scores, type, symbolSize) {
   };
   return {
     grid: { left: 46, right: 8, top: 34, bottom: 44 },
-    legend: { top: 0, right: 0, selectedMode: false, itemWidth: 12, itemHeight: 12, data: chosenSystems().map((system) => report.systems[system]), textStyle: { width: 130, overflow: "truncate" } },
+    legend: chosenLegend(chosenSystems().map((system) => report.systems[system])),
     yAxis: { scale: true, name: metricLabel(), nameGap: 32 },
     tooltip: { trigger: "axis", formatter: ([point]) => describe(point.dataIndex) },
     series,

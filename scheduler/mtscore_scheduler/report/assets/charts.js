@@ -27,6 +27,11 @@ function rowAxis(names, width, colour = () => COLOURS.ink) {
 
 const systemAxis = (systems, width) => rowAxis(systems.map((system) => report.systems[system]), width, (row) => (roleOf(systems[row]) === "other" ? COLOURS.ink : colourOf(systems[row])));
 
+const dotInInterval = (x, y, low, high, fill) => [
+  { type: "rect", shape: { x: low, y: y - 5, width: high - low, height: 10, r: 5 }, style: { fill, opacity: 0.28 } },
+  { type: "circle", shape: { cx: x, cy: y, r: 5 }, style: { fill } },
+];
+
 /** Horizontal bars, each with its label at its end. */
 function bars(rows, width, axisName, label, tooltip) {
   return {

@@ -45,8 +45,7 @@ function intervalChart(width) {
     const colour = colourOf(placeOf(row.system));
     const text = (content, left, style) => ({ type: "text", x: left, y, style: { text: content, verticalAlign: "middle", fontSize: 12, fontFamily: FONT, ...style } });
     const children = [
-      { type: "rect", shape: { x: low, y: y - 5, width: high - low, height: 10, r: 5 }, style: { fill: colour, opacity: 0.28 } },
-      { type: "circle", shape: { cx: x, cy: y, r: 5 }, style: { fill: colour } },
+      ...dotInInterval(x, y, low, high, colour),
       text(fixed(row.score), width - groupWidth - 2, { align: "right", fill: COLOURS.ink, fontWeight: 600 }),
       text(row.group ?? "", width - groupWidth + 10, { fill: COLOURS.muted, width: groupWidth - 4, overflow: "truncate" }),
     ];

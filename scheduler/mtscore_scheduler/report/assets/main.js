@@ -52,7 +52,7 @@ unpack().then((contents) => {
   for (const of of report.metrics) of.title = titled(of.name);
   indexTests();
   [chosen.first, chosen.second = null] = ranking();
-  for (const show of [showFacts, showChoices, showLeaderboard, showBreakdowns, showStars, showSentences, showAgreement, showSelection, showMethod]) show();
+  for (const show of [showFacts, showChoices, showLeaderboard, showSlices, showTrend, showBreakdowns, showStars, showSentences, showAgreement, showSelection, showMethod]) show();
   choose({});
   // This runs after the charts, which wait their turn in the same queue.
   setTimeout(() => {

@@ -11,5 +11,5 @@ RESULT = "comparison"
 
 
 def read_comparison(store: Store, job: Job) -> dict[str, Any]:
-    """What `Comparison.as_document` gave, or nothing if the job is not done."""
+    """What `Comparison.as_document` gave, with any slices and gate, or nothing if the job is not done."""
     return next((unpack(packed)[0] for packed in artifacts.fetch(store, job.id, RESULT)), {})

@@ -1,49 +1,69 @@
 """Storing a comparison as a job."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 
+from mtscore.analysis.design import Design
+from mtscore.errors import InputError
 from mtscore.jobs.comparing import steps
-from mtscore.jobs.comparing.sources import Plan
+from mtscore.jobs.comparing.plan import Plan
 from mtscore.jobs.upload import uploading
 from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
 from mtscore.store.jobs import PlannedShard, Stage
+from mtscore.store.labels import MOST_SLICES, require_labels
 from mtscore.store.packing import pack
 from mtscore.store.tables import Job
 
 _SHARE_OF_SCORING_SUMS = 0.05
 
 
-def submit_comparison(plan: Plan) -> Job:
-    """Imported and human scores are copied into the job, since the scoring job's may change while it runs."""
-    design, stretches = plan.design, plan.design.stretches
-    runs = {f"run {run + 1} of samples": samples for run, samples in enumerate(design.runs)}
-    share = _SHARE_OF_SCORING_SUMS if len(stretches) > 1 else 1
-    stages = [
-        Stage(steps.SCORE, [PlannedShard(label, samples * share) for label, samples in runs.items()]),
-        Stage(steps.CONCLUDE, [PlannedShard("all samples")]),
-    ]
-    if len(stretches) > 1:
-        tiles = [
-            PlannedShard(
-                f"{label}, {design.resample}s {stretch.start + 1}-{stretch.stop}",
-                samples * (1 - share) * len(stretch) / design.units,
-            )
-            for label, samples in runs.items()
-            for stretch in stretches
-        ]
-        stages.insert(0, Stage(steps.SUM, tiles))
-    spec = {
-        "unit": "samples",
-        "scoring_job": plan.job.id,
-        "segments": plan.job.spec["segments"],
-        "design": asdict(design),
-        "width": plan.width,
-        "higher_is_better": {measure.name: measure.higher_is_better for measure in plan.offer.measures},
-        "signatures": plan.offer.signatures,
-    }
+def submit_comparison(plan: Plan, by: str | None = None, margins: Mapping[str, float] | None = None) -> Job:
+    """Compare on the whole corpus and on each slice of the label `by`, and check the drops against `margins`.
+
+    Imported and human scores are copied into the job, since the scoring job's may change while it runs.
+    """
+    if margins and not len(plan.design.pairs):
+        raise InputError(f"Job {plan.job.id} has no system but the baseline, so --max-drop has nothing to check.")
+    labels = None if by is None else require_labels(plan.store, plan.job.id, by, MOST_SLICES)
+    guest, designs = plan.offer.guest, []
     with uploading(plan.store, "compare") as upload:
-        for span in plan.spans if plan.offer.given else ():
-            packed = Packed(steps.GIVEN, span.start, pack(None, plan.given_statistics(span)))
-            upload.write(artifacts.put(upload.job_id, [packed]))
-        return upload.seal(stages, spec=spec)
+        for scope, (design, units) in enumerate(plan.scopes(labels)):
+            designs.append(design)
+            for span in plan.spans(design) if plan.offer.given else ():
+                packed = Packed(steps.given_in(scope), span.start, pack(None, plan.given_statistics(units, span)))
+                upload.write(artifacts.put(upload.job_id, [packed]))
+        slices = zip(labels.names, labels.sizes.tolist(), designs[1:], strict=True) if labels else ()
+        spec = {
+            "unit": "samples",
+            "scoring_job": plan.job.id,
+            "baseline_job": guest and guest.job.id,
+            "baseline_place": guest and guest.place,
+            "segments": plan.job.spec["segments"],
+            "design": asdict(plan.design),
+            "by": labels and labels.key,
+            "slices": [{"name": name, "segments": size, "units": design.units} for name, size, design in slices],
+            "margins": dict(margins or {}),
+            "width": plan.width,
+            "higher_is_better": {measure.name: measure.higher_is_better for measure in plan.offer.measures},
+            "signatures": plan.offer.signatures,
+        }
+        return upload.seal(_stages(designs), spec=spec)
+
+
+def _stages(designs: list[Design]) -> list[Stage]:
+    """Work is counted in samples, shared out over the scopes by their size."""
+    all_units, tiles, runs = sum(design.units for design in designs), [], []
+
+    def label(scope: int, run: int) -> str:
+        return f"run {run + 1} of samples" + f" of slice {scope}" * (scope > 0)
+
+    for scope, run, stretch in steps.tiles_of(designs):
+        design = designs[scope]
+        work = design.runs[run] * (1 - _SHARE_OF_SCORING_SUMS) * len(stretch) / all_units
+        tiles.append(PlannedShard(f"{label(scope, run)}, {design.resample}s {stretch.start + 1}-{stretch.stop}", work))
+    for scope, design in enumerate(designs):
+        share = (_SHARE_OF_SCORING_SUMS if len(design.stretches) > 1 else 1) * design.units / all_units
+        runs += [PlannedShard(label(scope, run), samples * share) for run, samples in enumerate(design.runs)]
+    stages = [Stage(steps.SUM, tiles), Stage(steps.SCORE, runs), Stage(steps.CONCLUDE, [PlannedShard("all samples")])]
+    return [stage for stage in stages if stage.shards]

@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from mtscore.combination import Evaluation, Fit, evaluate
 from mtscore.combination.evaluation import PAPER_METRICS
+from mtscore.combination.features import Integers
 from mtscore.corpus.levels import Level
 from mtscore.errors import InputError, JobError
 from mtscore.jobs.fitting.rated import RatedJob, load_rated
 from mtscore.jobs.fitting.steps import FIT
 from mtscore.store import artifacts
 from mtscore.store.fits import fits_of
+from mtscore.store.labels import DOCUMENT, MOST_SLICES, Labels, require_labels
 from mtscore.store.packing import unpack
 from mtscore.store.schema import Store
 from mtscore.store.tables import Job
@@ -25,6 +29,8 @@ class JobEvaluation:
     """The job behind each stored fit among the methods."""
     notices: list[str]
     """What was left out, and why."""
+    labels: Labels | None = None
+    """What `evaluation.slices` were cut by."""
 
 
 def load_fit(store: Store, fit_job: Job) -> Fit:
@@ -43,9 +49,12 @@ def evaluate_job(
     step: float | None = None,
     min_weight: float = 0.0,
     seed: int = 0,
+    by: str | None = None,
 ) -> JobEvaluation:
     """Rank a job's metrics, the paper's formulas, and the latest stored fit of each list of metrics."""
+    labels = None if by is None else require_labels(store, job.id, by, MOST_SLICES)
     loaded = load_rated(store, job, level)
+    slices = _members(store, job, loaded.level, labels) if labels else None
     notices = [f"{gap} It is left out." for gap in loaded.gaps.values()]
     if absent := [name for name in PAPER_METRICS if name not in loaded.rated.scores]:
         notices.append(f"The job has no {' or '.join(absent)}, so some of the twelve formulas are left out.")
@@ -59,10 +68,26 @@ def evaluate_job(
             fitted[name] = stored
         else:
             notices.append(f"Fit {fit_job.id} is left out: the judgments or scores have changed since. Fit again.")
-    evaluation = evaluate(loaded.rated, fitted, in_sample=in_sample, step=step, min_weight=min_weight, seed=seed)
+    evaluation = evaluate(
+        loaded.rated, fitted, in_sample=in_sample, step=step, min_weight=min_weight, seed=seed, slices=slices
+    )
     documents = loaded.rated.documents if loaded.level == Level.DOCUMENT else None
     units = [documents[unit] for unit in evaluation.units] if documents else (evaluation.units + 1).tolist()
-    return JobEvaluation(evaluation, loaded.level, units, {name: latest[name].id for name in fitted}, notices)
+    return JobEvaluation(evaluation, loaded.level, units, {name: latest[name].id for name in fitted}, notices, labels)
+
+
+def _members(store: Store, job: Job, level: Level, labels: Labels) -> dict[str, Integers]:
+    """Each slice's units."""
+    codes = labels.codes
+    if level == Level.DOCUMENT:
+        documents = require_labels(store, job.id, DOCUMENT)
+        codes = labels.codes[np.unique(documents.codes, return_index=True)[1]]
+        if len(strays := np.flatnonzero(codes[documents.codes] != labels.codes)):
+            raise InputError(
+                f"Document {documents.names[documents.codes[strays[0]]]!r} changes its {labels.key} at segment "
+                f"{strays[0] + 1}, so it belongs to no one slice. Evaluate segments, or use labels of whole documents."
+            )
+    return {name: np.flatnonzero(codes == code) for code, name in enumerate(labels.names)}
 
 
 def _still_applies(stored: Fit, loaded: RatedJob) -> bool:

@@ -33,10 +33,14 @@ def find_history(store: Store, arguments: Sequence[str], metrics: Sequence[str] 
     history = History(found, next(iter(across), None), expected[::-1])
     if not history.rows:
         raise JobError(f"No job with these tags is done yet. See: mtscore status {ids[-1]}")
+    return history
+
+
+def check_metrics(store: Store, history: History, metrics: Sequence[str]) -> None:
     for name in metrics:
         if name not in history.metrics:
-            raise InputError(unknown_name("metric", name, History(read_tagged(store, ids), history.across).metrics))
-    return history
+            known = History(read_tagged(store, [job.id for job in history.jobs]), history.across).metrics
+            raise InputError(unknown_name("metric", name, known))
 
 
 def _no_match(store: Store, tags: dict[str, list[str]]) -> str:

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from mtscore.analysis.signatures import depends_on_rivals, signature_difference
 from mtscore.store.tables import JobState
 from mtscore.store.tagged import Described, TaggedJob
 
 TEST_SET, SUITE = "test-set", "suite"
 """The tags that a suite gives its jobs."""
-CONSENSUS = "consensus"
-"""Named here, since the metric's own module loads the kernels."""
 
 
 def name_test_set(job: TaggedJob) -> str:
@@ -92,7 +91,7 @@ class History:
                 reasons[metric] = f"{signature_difference(own.signature, signature)} in job {standard.id}"
             elif own.higher_is_better != self.metrics[metric].higher_is_better:
                 reasons[metric] = "the opposite direction to another test set's"
-            elif metric == CONSENSUS and job.scores.keys() != standard.scores.keys():
+            elif job.scores.keys() != standard.scores.keys() and depends_on_rivals(signature):
                 reasons[metric] = f"other systems to agree with than job {standard.id}"
         return reasons
 
@@ -107,13 +106,3 @@ class History:
                 return None
             scores.append(score)
         return math.fsum(scores) / len(scores)
-
-
-def signature_difference(one: str, other: str) -> str:
-    """Only the settings that differ, as in "tok:intl against tok:13a"."""
-    ones, others = one.split("|"), other.split("|")
-    left, right = (
-        "|".join(each for each in own if each not in rest) or "the default"
-        for own, rest in ((ones, others), (others, ones))
-    )
-    return f"{left} against {right}"
