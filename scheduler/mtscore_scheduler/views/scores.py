@@ -20,6 +20,7 @@ def present(store: Store, job: Job) -> tuple[dict[str, Any], list[Table]]:
     document = {
         "segments": job.spec["segments"],
         "signatures": {name: metric.signature for name, metric in summary.metrics.items()},
+        "warnings": job.spec["warnings"],
         "systems": [{"name": name, "scores": scores} for name, scores in summary.scores.items()],
     }
     columns = [
@@ -31,12 +32,20 @@ def present(store: Store, job: Job) -> tuple[dict[str, Any], list[Table]]:
         )
         for name, metric in summary.metrics.items()
     ]
-    return document | job.result, [Table([Column("system", summary.systems), *columns], notes=_notes(summary))]
+    return document | job.result, [
+        Table([Column("system", summary.systems), *columns], notes=_doubts(job) + _notes(summary))
+    ]
 
 
 def describe(job: Job) -> str:
     systems, segments = job.spec["systems"], job.spec["segments"]
     return f"{systems} system{'s' * (systems != 1)} x {segments:,} segment{'s' * (segments != 1)}"
+
+
+def _doubts(job: Job) -> list[str]:
+    """The whole warnings were printed at submission, which may have been long ago or to somebody else."""
+    doubts = [f"{each['system']} ({each['kind']}, line {each['line']:,})" for each in job.spec["warnings"]]
+    return [f"Check the input of {', '.join(doubts)}."] * bool(doubts)
 
 
 def _notes(summary: Summary) -> list[str]:

@@ -13,18 +13,32 @@ from mtscore.metrics.metric import Metric
 from mtscore.metrics.nist import NIST
 from mtscore.metrics.overlap import F1, PER, PRECISION, RECALL
 from mtscore.metrics.ter import TER
+from mtscore.plugins import PluginMetric, find_plugin, installed_plugins
 
 DEFAULT_METRICS = [BLEU, CHRF, TER, NIST, WER, PER, CDER, PRECISION, RECALL, F1, *BLEU_BY_ORDER]
 METRICS = {metric.name: metric for metric in [*DEFAULT_METRICS, CHRF_PLUS_PLUS, CER, CONSENSUS]}
+
+
+def _listed(names: str | Iterable[str]) -> list[str]:
+    listed = names if isinstance(names, str) else ",".join(names)
+    return list(dict.fromkeys(listed.lower().replace(",", " ").split() or [""]))
+
+
+def split_plugins(names: str | Iterable[str] | None) -> tuple[list[str], list[PluginMetric]]:
+    """The built-in names among these, and the plugins of the others."""
+    wanted = [metric.name for metric in DEFAULT_METRICS] if names is None else _listed(names)
+    others = [name for name in wanted if name not in METRICS]
+    for name in others:
+        if name not in installed_plugins():
+            raise InputError(unknown_name("metric", name, [*METRICS, *installed_plugins()]))
+    return [name for name in wanted if name in METRICS], [*map(find_plugin, others)]
 
 
 def choose_metrics(names: str | Iterable[str] | None, references: int, systems: int) -> list[Metric]:
     """The metrics of these names, which may be separated by commas, if the corpus has what they need."""
     chosen = DEFAULT_METRICS
     if names is not None:
-        listed = names if isinstance(names, str) else ",".join(names)
-        wanted = dict.fromkeys(listed.lower().replace(",", " ").split())
-        for name in wanted or [""]:
+        for name in (wanted := _listed(names)):
             if name not in METRICS:
                 raise InputError(unknown_name("metric", name, METRICS))
         chosen = [METRICS[name] for name in wanted]

@@ -39,9 +39,9 @@ def outside_metric_name(given: str) -> str:
     return name
 
 
-def insert_segment_scores(job_id: int, first_segment: int, scores: Scores) -> list[Write]:
+def insert_segment_scores(job_id: int, first_segment: int, scores: Scores, first_system: int = 0) -> list[Write]:
     places: NDArray[np.int64] = np.indices(next(iter(scores.values())).shape)
-    segment, system = places[0] + first_segment, places[1]
+    segment, system = places[0] + first_segment, places[1] + first_system
     writes = []
     if wide := {WIDE_COLUMNS[metric]: values for metric, values in scores.items() if metric in WIDE_COLUMNS}:
         writes.append(insert_columns(_WIDE, {"job_id": job_id, "segment": segment, "system": system, **wide}))

@@ -45,6 +45,17 @@ def describe_combination(name: str, combination: Combination) -> dict[str, str |
     return {"name": name, "signature": signature, "higher_is_better": True, "bounded": True}
 
 
+def is_combination(signature: str, name: str, saved: str) -> bool:
+    """Whether a job's metric of this signature is these saved weights."""
+    return signature == describe_combination(name, Combination.from_json(saved))["signature"]
+
+
+def uses_metric(signature: str, metric: str) -> bool:
+    """Whether this is the signature of a combination that has a weight for the metric."""
+    terms = signature.partition("|combination:")[2].partition("|")[0]
+    return f"*{metric}+" in f"{terms}+"
+
+
 def combine(combination: Combination, scores: Scores) -> Array:
     """For scores whose signatures have been checked."""
     return combination.apply({name: MetricScores(values) for name, values in scores.items()})

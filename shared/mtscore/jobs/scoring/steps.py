@@ -1,13 +1,18 @@
-"""What each shard of a scoring job computes. NIST adds the first two stages."""
+"""What each shard of a scoring job computes. NIST adds two stages before scoring, and plugins one after."""
 
 import socket
+from collections import defaultdict
+from typing import Any
 
 import numpy as np
 
 from mtscore.combination import Combination
 from mtscore.errors import JobError
 from mtscore.jobs.scoring.combinations import combine
+from mtscore.jobs.scoring.plugin_calls import make_call
+from mtscore.metrics.arrays import Integers
 from mtscore.metrics.batch import Batch, ReferenceCounts
+from mtscore.metrics.consensus import CONSENSUS
 from mtscore.metrics.metric import FIXED_POINT, Metric, exact_sum, to_fixed_point
 from mtscore.metrics.ngram_counts import Parcel, count_partition, gather_counts, split_references
 from mtscore.metrics.options import Options
@@ -17,19 +22,19 @@ from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
 from mtscore.store.bulk import insert_rows
 from mtscore.store.corpus import batch_span, read_text
-from mtscore.store.packing import pack, unpack
+from mtscore.store.packing import pack, unpack, unpack_lines
 from mtscore.store.schema import Store
-from mtscore.store.segment_scores import insert_segment_scores
+from mtscore.store.segment_scores import Scores, insert_segment_scores
 from mtscore.store.shards import Outcome
-from mtscore.store.tables import CorpusScore, Job
+from mtscore.store.tables import STATISTICS, CorpusScore, Job
 
-SPLIT_NGRAMS, COUNT_NGRAMS, SCORE, TOTAL = "split n-grams", "count n-grams", "score", "total"
+SPLIT_NGRAMS, COUNT_NGRAMS, SCORE, CALL_PLUGIN, TOTAL = "split n-grams", "count n-grams", "score", "plugin", "total"
 
-TEXT_ROLES = ("references", "systems", "source")
-STATISTICS = "statistics"
-"""Per batch: each statistic as (fields, segments, systems)."""
 # These last only until the stage that reads them has committed.
 _ROUTES, _PARCELS, _PARCEL_SIZES, _COUNTS, _SUMS = "routes", "parcels", "parcel sizes", "counts", "sums"
+ADDED, INHERITED = "added systems", "inherited statistics"
+
+Statistics = dict[str, Integers]
 
 
 def settings_of(job: Job) -> tuple[Options, list[Metric]]:
@@ -78,42 +83,79 @@ def _reference_counts(store: Store, job: Job, batch: int) -> ReferenceCounts:
     return gather_counts(unpack(routes)[1]["routes"], [arrays["counts"] for _, arrays in answers], answers[0][0])
 
 
+def rescores_all(spec: dict[str, Any]) -> bool:
+    """A new system changes the consensus of the others, and with it their rows and combinations."""
+    return CONSENSUS.name in spec["signatures"]
+
+
+def _statistics(store: Store, job: Job, part: int, metrics: list[Metric], options: Options) -> tuple[Statistics, int]:
+    """Those of all systems, and how many segments Unicode normalisation changed."""
+    counts = _reference_counts(store, job, part) if job.spec["partitions"] else None
+    references = read_text(store, job, "references", part)
+    if not (inherited := job.spec["inherited"]):
+        batch = Batch(references, read_text(store, job, "systems", part), options, counts)
+        return measure(batch, metrics), batch.composed_segments
+    [added], [earlier] = (artifacts.fetch(store, job.id, name, part) for name in (ADDED, INHERITED))
+    batch = Batch(references, unpack_lines(added, job.spec["systems"] - inherited), options, counts)
+    kept = unpack(earlier)[1]
+    statistics = {
+        name: np.moveaxis(np.concatenate([kept[name], np.moveaxis(values, 2, 0)], axis=2), 0, 2)
+        for name, values in measure(batch, [metric for metric in metrics if metric is not CONSENSUS]).items()
+    }
+    if rescores_all(job.spec):
+        statistics |= measure(Batch([], read_text(store, job, "systems", part), options), [CONSENSUS])
+    return statistics, batch.composed_segments
+
+
 def _score(store: Store, job: Job, part: int) -> Outcome:
     options, metrics = settings_of(job)
-    counts = _reference_counts(store, job, part) if job.spec["partitions"] else None
-    batch = Batch(read_text(store, job, "references", part), read_text(store, job, "systems", part), options, counts)
-    statistics = measure(batch, metrics)
-    scores = {metric.name: metric.score_segments(statistics[metric.statistic.name], options) for metric in metrics}
-    sums = {name: exact_sum(values).tolist() for name, values in statistics.items()}
+    statistics, composed = _statistics(store, job, part, metrics, options)
+    first_system = 0 if rescores_all(job.spec) else job.spec["inherited"]
+    fresh = {name: values[:, first_system:] for name, values in statistics.items()}
+    scores = {metric.name: metric.score_segments(fresh[metric.statistic.name], options) for metric in metrics}
     combined = {name: combine(Combination.from_json(saved), scores) for name, saved in job.spec["combinations"].items()}
-    totals = {name: exact_sum(to_fixed_point(values)).tolist() for name, values in combined.items()}
     packed = [
         Packed(STATISTICS, part, pack(None, {name: np.moveaxis(values, 2, 0) for name, values in statistics.items()})),
-        Packed(_SUMS, part, pack({"sums": sums, "combined": totals, "composed": batch.composed_segments})),
+        Packed(_SUMS, part, _pack_sums(fresh, combined, composed)),
     ]
+    first_segment = batch_span(store, job.id, part)[0]
     return Outcome(
         [
-            *(artifacts.discard(job.id, name, part) for name in (_ROUTES, _COUNTS)),
+            *(artifacts.discard(job.id, name, part) for name in (_ROUTES, _COUNTS, ADDED, INHERITED)),
             artifacts.put(job.id, packed),
-            *insert_segment_scores(job.id, batch_span(store, job.id, part)[0], scores | combined),
+            *(insert_segment_scores(job.id, first_segment, scores | combined, first_system) if scores else []),
         ]
     )
 
 
+def _call_plugin(store: Store, job: Job, part: int) -> Outcome:
+    segments, scores = make_call(store, job, part)
+    sums = Packed(_SUMS, part, _pack_sums({}, scores), piece=1)
+    rows = insert_segment_scores(job.id, segments.start + 1, scores, job.spec["inherited"])
+    return Outcome([artifacts.put(job.id, [sums]), *rows])
+
+
+def _pack_sums(statistics: Statistics, to_average: Scores, composed: int = 0) -> bytes:
+    """A shard's part of the totals. Its arrays cover the job's last systems: all, or those that are not inherited."""
+    sums = statistics | {f"total {name}": to_fixed_point(values) for name, values in to_average.items()}
+    return pack({"sums": {name: exact_sum(values).tolist() for name, values in sums.items()}, "composed": composed})
+
+
 def _total(store: Store, job: Job, _part: int) -> Outcome:
     options, metrics = settings_of(job)
-    sums, composed = {metric.statistic.name: np.array(0, object) for metric in metrics}, 0
-    combined = dict.fromkeys(job.spec["combinations"], np.array(0, object))
+    sums: dict[str, Any] = defaultdict(int)
+    composed = 0
     for notes, _ in map(unpack, artifacts.fetch(store, job.id, _SUMS)):
-        sums = {name: total + np.array(notes["sums"][name], object) for name, total in sums.items()}
-        combined = {name: total + np.array(notes["combined"][name], object) for name, total in combined.items()}
+        for name, values in notes["sums"].items():
+            sums[name] += np.array(values, object)
         composed += notes["composed"]
     scores = {metric.name: metric.score_sums(sums[metric.statistic.name], options) for metric in metrics}
-    scores |= {name: total / FIXED_POINT / job.spec["segments"] for name, total in combined.items()}
+    for name in (*job.spec["plugins"], *job.spec["combinations"]):
+        scores[name] = sums[f"total {name}"] / FIXED_POINT / job.spec["segments"]
     rows = [
         {"system": system, "metric": name, "score": score}
         for name, by_system in scores.items()
-        for system, score in enumerate(by_system.tolist())
+        for system, score in enumerate(by_system.tolist(), job.spec["systems"] - len(by_system))
     ]
     spent = [artifacts.discard(job.id, name) for name in (_SUMS, _PARCEL_SIZES)]
     return Outcome([*spent, insert_rows(CorpusScore, job.id, rows)], result={"normalized_segments": composed})
@@ -123,4 +165,10 @@ def warm_up() -> None:
     score_systems({"a": ["a"], "b": ["b"]}, ["a"], METRICS)
 
 
-STEPS = {SPLIT_NGRAMS: _split_ngrams, COUNT_NGRAMS: _count_ngrams, SCORE: _score, TOTAL: _total}
+STEPS = {
+    SPLIT_NGRAMS: _split_ngrams,
+    COUNT_NGRAMS: _count_ngrams,
+    SCORE: _score,
+    CALL_PLUGIN: _call_plugin,
+    TOTAL: _total,
+}
