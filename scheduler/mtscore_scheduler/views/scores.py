@@ -44,8 +44,7 @@ def describe(job: Job) -> str:
 
 def _doubts(job: Job) -> list[str]:
     """The whole warnings were printed at submission, which may have been long ago or to somebody else."""
-    doubts = [f"{each['system']} ({each['kind']}, line {each['line']:,})" for each in job.spec["warnings"]]
-    return [f"Check the input of {', '.join(doubts)}."] * bool(doubts)
+    return ["Check the input of {system} ({kind}, line {line:,}).".format(**each) for each in job.spec["warnings"]]
 
 
 def _notes(summary: Summary) -> list[str]:
