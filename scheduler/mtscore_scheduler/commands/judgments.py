@@ -9,7 +9,8 @@ from mtscore_scheduler.commands.fitting import combine, evaluate, fit, save_weig
 from mtscore_scheduler.commands.parameters import DbOption, JobArgument
 from mtscore_scheduler.terminal import say
 
-_EncodingOption = Annotated[str, Option("--encoding", help="Of the file.")]
+_EncodingOption = Annotated[str, Option("--encoding", help="Of the file, if it has no byte order mark.")]
+_SheetOption = Annotated[str | None, Option("--sheet", metavar="NAME", help="Of a workbook that has several.")]
 _SkipUnknownOption = Annotated[bool, Option("--skip-unknown", help="Leave out rows about systems that the job lacks.")]
 
 
@@ -23,6 +24,7 @@ def judge(
     replace: Annotated[bool, Option("--replace", help="Drop the job's earlier judgments.")] = False,
     skip_unknown: _SkipUnknownOption = False,
     encoding: _EncodingOption = "utf-8",
+    sheet: _SheetOption = None,
     db: DbOption = None,
 ) -> None:
     """Attach human judgments to a job.
@@ -32,7 +34,7 @@ def judge(
     from mtscore.jobs.attaching.judgments import JudgmentRequest, attach_judgments
     from mtscore_scheduler.session import connect
 
-    request = JudgmentRequest(file, encoding, columns or (), z_scores, skip_unknown, replace)
+    request = JudgmentRequest(file, encoding, columns or (), z_scores, skip_unknown, replace, sheet)
     with connect(db) as session:
         found = session.scored_job(job)
         ratings = attach_judgments(session.store, found, request)
@@ -51,6 +53,7 @@ def import_scores(
     ] = None,
     skip_unknown: _SkipUnknownOption = False,
     encoding: _EncodingOption = "utf-8",
+    sheet: _SheetOption = None,
     db: DbOption = None,
 ) -> None:
     """Attach an outside metric, which then works like a built-in one.
@@ -60,7 +63,7 @@ def import_scores(
     from mtscore.jobs.attaching import scores
     from mtscore_scheduler.session import connect
 
-    request = scores.ImportRequest(file, metric, system, higher_is_better, encoding, skip_unknown)
+    request = scores.ImportRequest(file, metric, system, higher_is_better, encoding, skip_unknown, sheet)
     with connect(db) as session:
         found = session.scored_job(job)
         count, signature = scores.import_scores(session.store, found, request)

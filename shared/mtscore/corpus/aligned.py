@@ -9,6 +9,7 @@ from mtscore.corpus.bad_lines import BadLineLog, SkippedLine
 from mtscore.corpus.feed import Feed, Role, Run
 from mtscore.errors import InputError
 
+_ORIGINALS = {Role.SAME_SOURCE: Role.SOURCE, Role.SAME_REFERENCE: Role.REFERENCE}
 _SURPLUS_STEP = 1 << 20
 _LINES_THAT_SHOW_AN_ENCODING = 100_000
 
@@ -53,7 +54,6 @@ class Corpus:
                 raise InputError(f"{feed.name} is empty. Each file needs one {feed.unit} per segment.")
         if self._has_text_left():
             raise self._unequal(self._feeds[0].name, self._feeds[0].count)
-        self._bad.check_share(self._lines)
         if not kept:
             raise InputError(f"No line is left to score: line 1 is {self.skipped[0].reason}.")
 
@@ -82,6 +82,7 @@ class Corpus:
         run = [lines for feed in self._feeds for lines in feed.take(size)]
         numbers, dropped = range(self._lines + 1, self._lines + size + 1), self._bad.dropped
         self._lines += size
+        self._compare_copies(run, numbers)
         if not dropped or dropped.isdisjoint(numbers):
             return run
         if self._lines >= _LINES_THAT_SHOW_AN_ENCODING:
@@ -89,6 +90,19 @@ class Corpus:
         kept = [number not in dropped for number in numbers]
         dropped.difference_update(numbers)
         return [list(compress(lines, kept)) for lines in run]
+
+    def _compare_copies(self, run: Run, numbers: range) -> None:
+        roles = [column.role for column in self._columns]
+        for at, role in enumerate(roles):
+            if role in _ORIGINALS and run[at] != run[first := roles.index(_ORIGINALS[role])]:
+                for number, copy, original in zip(numbers, run[at], run[first], strict=True):
+                    if copy.split() != original.split() and number not in self._bad.dropped:
+                        files = [feed.name for feed in self._feeds for _ in feed.columns]
+                        kind = _ORIGINALS[role].name.lower()
+                        raise InputError(
+                            f"Segment {number:,} has one {kind} in {files[first]} and another in {files[at]}. "
+                            f"Give both the same segments in the same order, or name the right one with --{kind}."
+                        )
 
     def _by_role(self, run: Run) -> TextBatch:
         def of(role: Role) -> Run:
@@ -107,9 +121,6 @@ class Corpus:
         return found or any(each.line > self._lines for each in self._bad.skipped)
 
     def _unequal(self, first: str, count: int) -> InputError:
-        others = " and ".join(
-            f"{feed.name} has {feed.count:,} {feed.unit}{'s' * (feed.count != 1)}"
-            for feed in self._feeds
-            if feed.count != count
-        )
+        sizes = {feed.name: feed for feed in self._feeds if feed.count != count}.values()
+        others = " and ".join(f"{feed.name} has {feed.count:,} {feed.unit}{'s' * (feed.count != 1)}" for feed in sizes)
         return InputError(f"{others} but {first} has {count:,}. Each file needs one line per segment.")

@@ -15,6 +15,9 @@ class BadLines(StrEnum):
 class InputFormat(StrEnum):
     LINES = "lines"
     TSV = "tsv"
+    """Whether it quotes cells is told from the first that has a quotation mark. The next two say so."""
+    RAW_TSV = "raw-tsv"
+    QUOTED_TSV = "quoted-tsv"
     CSV = "csv"
     JSONL = "jsonl"
     PARQUET = "parquet"
@@ -39,3 +42,8 @@ class Columns:
     labels: Sequence[str] = ()
     """Each is `COLUMN` or `KEY=COLUMN`."""
     sheet: str | None = None
+
+    @property
+    def named(self) -> list[str]:
+        given = self.source, *self.references, *self.outputs, self.system, self.segment, *self.labels
+        return [column for column in given if column]

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+DOCUMENT = "document"
+"""The key of the label that names each segment's document."""
+
 Run = list[list[str]]
 """The same segments from each column."""
 
@@ -13,6 +16,11 @@ class Role(Enum):
     SYSTEM = auto()
     SOURCE = auto()
     LABEL = auto()
+    TARGET = auto()
+    """A translation that its file does not call either a reference or an output. No feed has it."""
+    SAME_SOURCE = auto()
+    SAME_REFERENCE = auto()
+    """A second file's copy, which is only compared with the first, to be sure that the files are aligned."""
 
 
 class Column(NamedTuple):

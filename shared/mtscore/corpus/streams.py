@@ -8,8 +8,10 @@ import lzma
 import sys
 import zlib
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path, PurePath
+from tempfile import NamedTemporaryFile
 
 import webencodings
 import zstandard
@@ -76,6 +78,26 @@ class InputFile:
             yield self._decoder.decode(b"", final=True)
         except UnicodeError as error:
             raise self.unreadable(error) from None
+
+    def decode(self, data: bytes) -> str:
+        """One cell of a binary column."""
+        return str(webencodings.decode(data, _look_up(self.encoding), "mtscore.mark")[0])
+
+    def on_disk(self, stack: ExitStack) -> Path:
+        """For a format that is read from its end. What is piped or compressed is first copied."""
+        path = Path(self.path)
+        if self.path != STANDARD_INPUT and path.is_file() and without_compression(self.path) == path:
+            return path.resolve()
+        copy = stack.enter_context(NamedTemporaryFile(prefix="mtscore-"))  # noqa: SIM115
+        try:
+            copy.writelines(self.blocks())
+            copy.flush()
+        except OSError as error:
+            raise self.no_room(error) from None
+        return Path(copy.name)
+
+    def no_room(self, reason: object) -> InputError:
+        return self.unreadable(f"its temporary copy could not be written ({reason}). Set TMPDIR to a larger disk")
 
     def unreadable(self, reason: object) -> InputError:
         return InputError(f"Cannot read {self.name}: {reason}.")

@@ -9,22 +9,24 @@ import numpy as np
 import polars as pl
 
 from mtscore.corpus.levels import Level
-from mtscore.corpus.table_file import ROW, TableFile, fold, read_table
+from mtscore.corpus.roles import fold
+from mtscore.corpus.table_file import TableFile, read_table
+from mtscore.corpus.tables.layout import DOCUMENTS, SEGMENT, SYSTEM
+from mtscore.corpus.tables.rows import ROW
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.attaching.mqm import is_mqm, read_mqm
-from mtscore.jobs.attaching.outputs import SEGMENT, SYSTEM, log, match_segments, match_systems, without_blanks
+from mtscore.jobs.attaching.outputs import log, match_segments, match_systems, without_blanks
 from mtscore.store.judgments import RatingKind, Ratings, save_ratings
 from mtscore.store.labels import read_labels
 from mtscore.store.schema import Store
 from mtscore.store.summary import read_summary
 from mtscore.store.tables import Job
 
-_DOCUMENT = ("document", "document id", "doc", "doc id")
 _RATER = ("rater", "rater id", "annotator", "annotator id", "judge")
 _RANK = ("rank", "ranking")
 _ASPECTS = ("fluency", "adequacy", "rating", "score")
 _DOCUMENTS_LISTED = 10
-_ADVICE = "Give a TSV or CSV table of segment (or document), system, and score or rank; or a raw MQM file."
+_ADVICE = "Give a table of segment (or document), system, and score or rank; or a raw MQM file."
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,12 @@ class JudgmentRequest:
     z_scores: bool = False
     skip_unknown: bool = False
     replace: bool = False
+    sheet: str | None = None
 
 
 def attach_judgments(store: Store, job: Job, request: JudgmentRequest) -> Ratings:
     """Check the whole file, and then store all of it in one transaction."""
-    table = read_table(request.path, request.encoding, [SYSTEM, (*SEGMENT, *_DOCUMENT)], _ADVICE)
+    table = read_table(request.path, request.encoding, [SYSTEM, (*SEGMENT, *DOCUMENTS)], _ADVICE, request.sheet)
     systems, raters = read_summary(store, job.id).systems, table.find(_RATER)
     if request.z_scores and not raters:
         raise InputError(f"z-scores are per rater, and {table.name} has no column 'rater'. Add one.")
@@ -56,7 +59,7 @@ def attach_judgments(store: Store, job: Job, request: JudgmentRequest) -> Rating
         rater = table.cells[raters] if raters else ""
         rows = pl.DataFrame(
             {"segment": segments, "system": positions, "rater": rater, "score": -scores if scale == "ranks" else scores}
-        )
+        ).drop_nulls("segment")
     groups = rows.with_row_index().group_by(pl.col("rater").fill_null(""), maintain_order=True).agg("index")
     ratings = Ratings(
         RatingKind(level, scale, request.z_scores),
@@ -76,7 +79,7 @@ def attach_judgments(store: Store, job: Job, request: JudgmentRequest) -> Rating
 
 
 def _score_columns(table: TableFile, asked: Sequence[str]) -> list[str]:
-    keys = {ROW, *map(fold, (*SYSTEM, *SEGMENT, *_DOCUMENT, *_RATER))}
+    keys = {ROW, *map(fold, (*SYSTEM, *SEGMENT, *DOCUMENTS, *_RATER))}
     others = [column for column in table.cells.columns if column not in keys]
     for name in asked:
         if fold(name) not in others:
@@ -97,8 +100,8 @@ def _score_columns(table: TableFile, asked: Sequence[str]) -> list[str]:
 def _units(store: Store, job: Job, table: TableFile) -> tuple[Level, pl.Series]:
     """Each row's segment, or its document's first."""
     if column := table.find(SEGMENT):
-        return Level.SEGMENT, match_segments(table, column, job)
-    column = table.find(_DOCUMENT) or _DOCUMENT[0]
+        return Level.SEGMENT, match_segments(table, column, store, job)
+    column = table.find(DOCUMENTS) or DOCUMENTS[0]
     names = table.cells[column].fill_null("")
     if (documents := read_labels(store, job.id)) is None:
         table.refuse(
@@ -109,7 +112,7 @@ def _units(store: Store, job: Job, table: TableFile) -> tuple[Level, pl.Series]:
                 "line numbers if each line is a document."
             ),
         )
-        return Level.SEGMENT, match_segments(table, column, job)
+        return Level.SEGMENT, match_segments(table, column, store, job)
     first = dict(zip(documents.names, (np.unique(documents.codes, return_index=True)[1] + 1).tolist(), strict=True))
     segments = names.replace_strict(first, default=None, return_dtype=pl.Int64)
 

@@ -2,17 +2,18 @@
 
 import polars as pl
 
-from mtscore.corpus.table_file import ROW, TableFile, quoted
+from mtscore.corpus.table_file import TableFile
+from mtscore.corpus.tables.layout import REFERENCE_NAME, SEGMENT, SYSTEM
+from mtscore.corpus.tables.rows import ROW, quoted
 from mtscore.errors import InputError, unknown_name
-from mtscore.jobs.attaching.outputs import SEGMENT, SYSTEM, log, match_systems, system_position
-from mtscore.store.corpus import read_text
+from mtscore.jobs.attaching.outputs import count_lines, log, match_systems, system_position
+from mtscore.store.corpus import line_numbers, read_text
 from mtscore.store.schema import Store
 from mtscore.store.tables import Job
 
 # In tenths of a point, so that sums are exact.
 _PENALTIES = {"major": 50, "minor": 10, "neutral": 0, "no-error": 0}
 _MINOR_PUNCTUATION, _NON_TRANSLATION = 1, 250
-_REFERENCE = r"(?i)^(ref|reference|human)([-_. ].*|[a-z0-9])?$"
 
 
 def is_mqm(table: TableFile) -> bool:
@@ -37,7 +38,8 @@ def read_mqm(
     )
     lines = _align(store, job, table, errors, systems)
     return (
-        errors.group_by(segment=pl.col("id").replace_strict(lines), system="system", rater="rater", maintain_order=True)
+        errors.filter(pl.col("id").is_in(list(lines)))
+        .group_by(segment=pl.col("id").replace_strict(lines), system="system", rater="rater", maintain_order=True)
         .agg(score=-pl.col("penalty").sum())
         .with_columns(pl.col("score") / 10)
     )
@@ -45,7 +47,7 @@ def read_mqm(
 
 def _without_references(table: TableFile, systems: list[str]) -> TableFile:
     names = table.cells[table.find(SYSTEM) or SYSTEM[0]]
-    candidates = names.filter(names.str.contains(_REFERENCE)).unique(maintain_order=True)
+    candidates = names.filter(names.str.contains(REFERENCE_NAME)).unique(maintain_order=True)
     references = [name for name in candidates if system_position(name, systems) is None]
     skipped = names.is_in(references).fill_null(False)
     if references:
@@ -77,9 +79,15 @@ def _align(store: Store, job: Job, table: TableFile, errors: pl.DataFrame, syste
     rated = errors.with_columns(text=_comparable(errors["target"])).unique(["id", "system", "text"], keep="first")
     by_id = rated.sort(ROW).group_by("id").agg("system", "text", ROW, "target").sort("id")
     lines, start, count = {}, 0, job.spec["segments"]
+    # For each stored segment, and for the end, how many lines the job skipped before it.
+    skipped = [*(line_numbers(store, job) - range(1, count + 1)), count_lines(store, job) - count]
+    passed = unplaced = 0
     for seg_id, positions, texts, rows, targets in by_id.iter_rows():
         pairs = list(zip(positions, texts, strict=True))
         line = next((at for at in range(start, count) if all(outputs[s][at] == text for s, text in pairs)), None)
+        if line is None and passed < skipped[-1]:  # Its text may be on a skipped line, which was not kept.
+            passed, unplaced = passed + 1, unplaced + 1
+            continue
         if line is None:
             odd = next(at for at, (s, text) in enumerate(pairs) if start == count or outputs[s][start] != text)
             raise table.error(
@@ -88,4 +96,7 @@ def _align(store: Store, job: Job, table: TableFile, errors: pl.DataFrame, syste
                 f"{systems[positions[odd]]} in job {job.id}. Score the rated outputs, in the order of their ids.",
             )
         lines[seg_id] = start = line + 1
+        passed = max(passed, skipped[line])
+    if unplaced:
+        log.warning("Skipped the ratings of %s segment%s that the job skipped.", unplaced, "s" * (unplaced != 1))
     return lines

@@ -6,11 +6,11 @@ import unicodedata
 import polars as pl
 
 from mtscore.corpus.table_file import TableFile
+from mtscore.corpus.tables.layout import SYSTEM
 from mtscore.errors import InputError, unknown_name
+from mtscore.store.corpus import line_numbers, skipped_lines
+from mtscore.store.schema import Store
 from mtscore.store.tables import Job
-
-SYSTEM = ("system", "system name", "system id", "sys")
-SEGMENT = ("segment", "segment id", "segment number", "seg id", "seg", "line", "global seg id")
 
 log = logging.getLogger("mtscore")
 
@@ -39,13 +39,27 @@ def match_systems(table: TableFile, systems: list[str], *, skip_unknown: bool) -
     return table.where(positions.is_not_null()), positions.drop_nulls()
 
 
-def match_segments(table: TableFile, column: str, job: Job) -> pl.Series:
-    segments, last = table.counts(column), job.spec["segments"]
+def count_lines(store: Store, job: Job) -> int:
+    """Those of the files that were scored, with any that were skipped."""
+    return int(job.spec["segments"]) + len({each.line for each in skipped_lines(store, job)})
+
+
+def match_segments(table: TableFile, column: str, store: Store, job: Job) -> pl.Series:
+    """Each row's stored segment, from its line in the files that were scored. Null if the job skipped that line."""
+    lines, last = table.counts(column), count_lines(store, job)
     table.refuse(
-        ~segments.is_between(1, last),
+        ~lines.is_between(1, last),
         column,
         lambda cell: f"there is no segment {cell}. Job {job.id} has segments 1 to {last:,}, numbered by line.",
     )
+    if last == job.spec["segments"]:
+        return lines
+    kept = pl.Series(line_numbers(store, job))
+    segments = lines.replace_strict(kept, pl.int_range(1, len(kept) + 1, eager=True), default=None)
+    if (count := segments.null_count()) == len(segments):
+        raise InputError(f"{table.name} is only about lines that job {job.id} skipped.")
+    if count:
+        log.warning("Skipped %s row%s about lines that the job skipped.", f"{count:,}", "s" * (count != 1))
     return segments
 
 

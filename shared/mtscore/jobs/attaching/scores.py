@@ -5,17 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from mtscore.corpus.table_file import ROW, fold, read_column, read_table
+from mtscore.corpus.roles import fold
+from mtscore.corpus.table_file import read_column, read_table
+from mtscore.corpus.tables.layout import SEGMENT, SYSTEM
+from mtscore.corpus.tables.rows import ROW
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.attaching.outputs import (
-    SEGMENT,
-    SYSTEM,
+    count_lines,
     log,
     match_segments,
     match_systems,
     system_position,
     without_blanks,
 )
+from mtscore.store.corpus import line_numbers
 from mtscore.store.schema import Store
 from mtscore.store.segment_scores import Array, outside_metric_name, save_outside_metric
 from mtscore.store.summary import read_summary
@@ -34,6 +37,7 @@ class ImportRequest:
     """By default as in an earlier import of this metric, or else true."""
     encoding: str = "utf-8"
     skip_unknown: bool = False
+    sheet: str | None = None
 
 
 def import_scores(store: Store, job: Job, request: ImportRequest) -> tuple[int, str]:
@@ -47,9 +51,9 @@ def import_scores(store: Store, job: Job, request: ImportRequest) -> tuple[int, 
         higher = earlier.higher_is_better if earlier else True
     given = np.full((job.spec["segments"], job.spec["systems"]), np.nan)
     if request.system is None:
-        _fill_from_table(given, job, request, summary.systems)
+        _fill_from_table(given, store, job, request, summary.systems)
     else:
-        _fill_from_lines(given, job, request, request.system, summary.systems)
+        _fill_from_lines(given, store, job, request, request.system, summary.systems)
     signature = f"{name}|imported|better:{'higher' if higher else 'lower'}"
     described = {"name": name, "signature": signature, "higher_is_better": higher, "bounded": False}
     counts = np.count_nonzero(~np.isnan(save_outside_metric(store, job, described, given, merge=True)), axis=0)
@@ -60,15 +64,16 @@ def import_scores(store: Store, job: Job, request: ImportRequest) -> tuple[int, 
     return int(np.count_nonzero(~np.isnan(given))), signature
 
 
-def _fill_from_table(scores: Array, job: Job, request: ImportRequest, systems: list[str]) -> None:
-    table = read_table(request.path, request.encoding, [SYSTEM, SEGMENT], _ADVICE)
+def _fill_from_table(scores: Array, store: Store, job: Job, request: ImportRequest, systems: list[str]) -> None:
+    table = read_table(request.path, request.encoding, [SYSTEM, SEGMENT], _ADVICE, request.sheet)
     if not (column := table.find([request.metric, f"{request.metric} score", "score"])):
         raise InputError(
             f"{table.name} has no column {request.metric!r} or 'score'. Give the scores one of these names."
         )
     table, positions = match_systems(without_blanks(table, [column]), systems, skip_unknown=request.skip_unknown)
-    segments, values = match_segments(table, table.find(SEGMENT) or SEGMENT[0], job), table.numbers(column)
-    outputs = segments.to_numpy() - 1, positions.to_numpy()
+    segments = match_segments(table, table.find(SEGMENT) or SEGMENT[0], store, job)
+    table = table.where(kept := segments.is_not_null())
+    outputs, values = (segments.filter(kept).to_numpy() - 1, positions.filter(kept).to_numpy()), table.numbers(column)
     scores[outputs] = values.to_numpy()
     table.refuse(
         pl.Series(scores[outputs]) != values,
@@ -77,17 +82,21 @@ def _fill_from_table(scores: Array, job: Job, request: ImportRequest, systems: l
     )
 
 
-def _fill_from_lines(scores: Array, job: Job, request: ImportRequest, system: str, systems: list[str]) -> None:
+def _fill_from_lines(
+    scores: Array, store: Store, job: Job, request: ImportRequest, system: str, systems: list[str]
+) -> None:
     if (position := system_position(system, systems)) is None:
         raise InputError(unknown_name("system", system, systems))
     table = read_column(request.path, request.encoding, "score")
     lines = table.cells[ROW]
     if len(lines) and fold(table.cells["score"][0]) in ("score", fold(request.metric)):
         table = table.where(lines > lines[0])
-    values = table.numbers("score")
+    values, count = table.numbers("score"), count_lines(store, job)
+    if len(values) == count:
+        values = values.gather(line_numbers(store, job) - 1)
     if len(values) != len(scores):
         raise InputError(
-            f"{table.name} has {len(values):,} numbers but job {job.id} has {len(scores):,} segments. "
+            f"{table.name} has {len(values):,} numbers but job {job.id} has {count:,} segments. "
             "Give one for each, or a table of segment, system and score."
         )
     scores[:, position] = values.to_numpy()

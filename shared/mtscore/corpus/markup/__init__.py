@@ -1,0 +1,1 @@
+"""Test sets and translation memories in XML and SGML."""

@@ -1,0 +1,66 @@
+"""A table that holds a corpus, or a part of one."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import polars as pl
+
+from mtscore.corpus.choices import InputFormat
+from mtscore.corpus.feed import Feed
+from mtscore.corpus.roles import Named, Opening, log
+from mtscore.corpus.tables.layout import Layout, find_layout, recognizer
+from mtscore.corpus.tables.long import long_feeds
+from mtscore.corpus.tables.opening import open_rows
+from mtscore.corpus.tables.rows import PIECE_ROWS, ROW, Rows, cell
+from mtscore.corpus.tables.segments import runs_of
+from mtscore.errors import InputError
+
+
+def table_feeds(named: Named, opening: Opening) -> list[Feed]:
+    file, sheet = named.file, opening.columns.sheet
+    rows = open_rows(file, named.format, recognizer(opening), opening.stack, sheet, holds_sentences=True)
+    if rows is None:
+        wanted = ", ".join(map(repr, opening.columns.named or ("source", "reference", "hypothesis")))
+        as_lines = " If each line is just a segment, add --input-format lines." * (named.format is not InputFormat.XLSX)
+        raise InputError(
+            f"{file.name} has no header row with a column such as {wanted}. "
+            f"Add one, or name its columns with --reference-column and --output-column.{as_lines}"
+        )
+    if (first := next(rows.pieces, None)) is None:
+        raise InputError(f"{file.name} has no rows. A table needs one for each segment.")
+    layout = find_layout(rows, first.head(PIECE_ROWS), opening)
+    pieces = _segment_rows(rows, chain([first], rows.pieces), layout, is_alone=len(opening.files) == 1)
+    if layout.system is not None:
+        return long_feeds(named, opening, rows, pieces, layout)
+    places = sorted(layout.columns)
+    chosen = opening.choose(named, [layout.columns[at] for at in places])
+    runs = runs_of(rows, pieces, [cell(places[at]) for at in chosen], opening.bad)
+    return [Feed(file.name, list(chosen.values()), runs, "row")] if chosen else []
+
+
+def _segment_rows(
+    rows: Rows, pieces: Iterator[pl.DataFrame], layout: Layout, *, is_alone: bool
+) -> Iterator[pl.DataFrame]:
+    """Without repeats of the header, as in files that were joined, and without empty rows.
+
+    Beside other files an empty row may be an empty segment, and stays, unless every segment has an id.
+    """
+    headings = {cell(at): heading for at, heading in enumerate(rows.headings) if heading}
+    has_keys = layout.system is not None or layout.segment is not None
+    is_empty = pl.all_horizontal(pl.col(*headings).str.strip_chars().fill_null("") == "")
+    is_header = pl.all_horizontal(pl.col(column) == heading for column, heading in headings.items()).fill_null(False)
+    first_column, first_heading = next(iter(headings.items()))
+    first_empty, has_told = None, has_keys
+    for piece in pieces:
+        # Few rows pass this quick look at one column.
+        leading = piece[first_column].str.strip_chars().fill_null("")
+        if len(headings) > 1 and rows.header_row and (leading == first_heading).any():
+            piece = piece.filter(~is_header)
+        if (is_alone or has_keys) and (leading == "").any():
+            first_empty = first_empty or piece.filter(is_empty)[ROW].first()
+            piece = piece.filter(~is_empty)
+        if first_empty and not has_told and len(piece) and piece[ROW][-1] > first_empty:
+            log.warning("%s has empty rows, from row %s on. They count as no segments.", rows.file.name, first_empty)
+            has_told = True
+        if len(piece):
+            yield piece

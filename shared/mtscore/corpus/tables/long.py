@@ -1,0 +1,175 @@
+"""A long table: a row for each system and segment, in any order. Its rows wait on disk, system by system."""
+
+import hashlib
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+import polars as pl
+
+from mtscore.corpus.feed import DOCUMENT, Column, Feed, Role
+from mtscore.corpus.roles import Named, Opening, fold
+from mtscore.corpus.streams import NOT_TEXT
+from mtscore.corpus.tables.layout import REFERENCE_NAME, Layout
+from mtscore.corpus.tables.rows import ROW, Rows, cell, quoted
+from mtscore.corpus.tables.segments import runs_of
+from mtscore.errors import InputError
+
+MOST_SYSTEMS = 1000
+
+_ROWS_AT_ONCE = 1 << 12
+# Beside a row's number and output, the spool keeps its segment's id and document, and a hash of its references.
+_ID, _DOCUMENT, _CONTEXT = "id", "document", "context"
+_KEY = [_DOCUMENT, _ID]
+
+
+class _Spool:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
+
+    def add(self, system: str, frame: pl.DataFrame) -> None:
+        for piece in frame.iter_slices(_ROWS_AT_ONCE):
+            # Arrow's oldest layout, since a slice in the newer one brings all the text of its frame along.
+            data = piece.write_ipc(None, compat_level=pl.CompatLevel.oldest()).getbuffer()
+            self.spans[system].append((self._file.seek(0, io.SEEK_END), self._file.write(data)))
+
+    def read(self, system: str) -> Iterator[pl.DataFrame]:
+        for start, size in self.spans[system]:
+            self._file.seek(start)
+            yield pl.read_ipc(self._file.read(size))
+
+    def replace(self, system: str, frame: pl.DataFrame) -> None:
+        self.spans[system] = []
+        self.add(system, frame)
+
+
+class _LongTable:
+    """The first system's rows bring the source, references and labels. The others must agree with them."""
+
+    def __init__(self, rows: Rows, layout: Layout, spool: _Spool) -> None:
+        self._rows, self._layout, self._spool = rows, layout, spool
+        [self.output] = self._cells(Role.SYSTEM)
+        self.shared = {cell(at): column for at, column in layout.columns.items() if column.role is not Role.SYSTEM}
+        self._digests: dict[str, Any] = defaultdict(hashlib.sha1)
+        self._last_key = pl.DataFrame(schema=dict.fromkeys(_KEY, pl.String))
+        self._ids_rise = True
+
+    @property
+    def systems(self) -> list[str]:
+        return list(self._spool.spans)
+
+    def _cells(self, *roles: Role) -> list[str]:
+        return [cell(at) for at, column in self._layout.columns.items() if column.role in roles]
+
+    def add(self, piece: pl.DataFrame) -> None:
+        layout, nothing = self._layout, pl.lit("")
+        assert layout.system is not None
+        if {"category", "severity"} <= set(map(fold, self._rows.headings)):  # MQM marks each error within the text.
+            piece = piece.with_columns(pl.col(self.output, *self.shared).str.replace_all("</?v>", ""))
+        documents = [name for name, column in self.shared.items() if column == (Role.LABEL, DOCUMENT)]
+        compared = self._cells(Role.REFERENCE, Role.TARGET, *[Role.SOURCE] * (layout.segment is None))
+        context = pl.concat_str(nothing, *(pl.col(name).str.strip_chars() for name in compared), ignore_nulls=True)
+        keys = {
+            _ID: nothing if layout.segment is None else pl.col(cell(layout.segment)),
+            _DOCUMENT: pl.col(documents[0]) if documents else nothing,
+            "system": pl.col(cell(layout.system)),
+        }
+        piece = piece.with_columns(
+            context.hash().alias(_CONTEXT), **{name: key.str.strip_chars().fill_null("") for name, key in keys.items()}
+        )
+        for (system,), own in piece.partition_by("system", as_dict=True).items():
+            if system not in self._digests:
+                self._check_new(system, own[ROW][0])
+            self._digests[system].update(own.select(*_KEY, _CONTEXT).hash_rows().to_numpy().tobytes())
+            is_first = system == next(iter(self._digests))
+            self._spool.add(system, own.select(ROW, *_KEY, _CONTEXT, self.output, *(self.shared if is_first else ())))
+            if is_first:
+                self._watch_order(own.select(_KEY))
+
+    def _check_new(self, system: str, row: int) -> None:
+        if NOT_TEXT in system:
+            raise self._rows.not_text(row)
+        if not system:
+            raise self._rows.error(row, "the system is missing. Name it in every row.")
+        if len(self._digests) == MOST_SYSTEMS:
+            problem = f"{quoted(system)} is one more than {MOST_SYSTEMS:,} systems. Is --system-column right?"
+            raise self._rows.error(row, problem)
+
+    def _watch_order(self, keys: pl.DataFrame) -> None:
+        """Numbers that count the segments must rise, though they may start again with each document."""
+        keys, self._last_key = pl.concat([self._last_key, keys]), keys.tail(1)
+        numbers = keys[_ID].cast(pl.Int64, strict=False)
+        restarts = (numbers <= 1) & (keys[_DOCUMENT] != keys[_DOCUMENT].shift())
+        self._ids_rise &= not ((numbers.diff() <= 0) & ~restarts).any()
+
+    def align(self) -> None:
+        """Rows that are out of order are sorted in memory, one system at a time."""
+        if self._ids_rise and len({digest.digest() for digest in self._digests.values()}) == 1:
+            return
+        first, order = self.systems[0], None
+        for system in self.systems:
+            own = self._keyed(system)
+            if order is None:
+                numbers = own[_ID].cast(pl.Int64, strict=False)
+                if not numbers.has_nulls():
+                    by_document = pl.col(ROW).min().over(_DOCUMENT)
+                    own = own.sort(numbers) if numbers.is_unique().all() else own.sort(by_document, numbers)
+                order = own.select(*_KEY, first_row=ROW, first_context=_CONTEXT)
+            self._check_has_all(system, own, first, order.rename({"first_row": ROW}))
+            self._check_has_all(first, order, system, own)
+            own = order.join(own, on=_KEY, maintain_order="left")
+            if len(others := own.filter(pl.col(_CONTEXT) != pl.col("first_context"))):
+                raise self._rows.error(
+                    others[ROW][0],
+                    f"its reference or source is not that of row {others['first_row'][0]:,}, though both seem to be "
+                    "the same segment. Correct it, or name the column that identifies segments with --segment-column.",
+                )
+            self._spool.replace(system, own)
+
+    def _keyed(self, system: str) -> pl.DataFrame:
+        """One row for each segment. Without ids, a system's rows are counted."""
+        own = pl.concat(self._spool.read(system))
+        if self._layout.segment is None:
+            return own.with_columns(pl.int_range(1, pl.len() + 1).cast(pl.String).alias(_ID), document=pl.lit(""))
+        own = own.filter(pl.struct(*_KEY, pl.col(self.output).str.strip_chars()).is_first_distinct())
+        if len(repeats := own.filter(~pl.struct(_KEY).is_first_distinct())):
+            problem = f"{system} already has another output for segment {quoted(repeats[_ID][0])}. Keep one of them."
+            raise self._rows.error(repeats[ROW][0], problem)
+        return own
+
+    def _check_has_all(self, system: str, own: pl.DataFrame, other: str, others: pl.DataFrame) -> None:
+        if len(lacking := others.join(own, on=_KEY, how="anti", maintain_order="left")):
+            raise self._rows.error(
+                lacking[ROW][0],
+                f"{other} has segment {quoted(lacking[_ID][0])}, but {system} does not. "
+                "Give every system a row for every segment, even if its output is empty.",
+            )
+
+
+def long_feeds(
+    named: Named, opening: Opening, rows: Rows, pieces: Iterator[pl.DataFrame], layout: Layout
+) -> list[Feed]:
+    try:
+        spool = _Spool(opening.stack.enter_context(TemporaryFile(prefix="mtscore-")))  # noqa: SIM115
+        table = _LongTable(rows, layout, spool)
+        for piece in pieces:
+            table.add(piece)
+        if not table.systems:
+            raise InputError(f"{rows.file.name} has no rows. A table needs one for each segment.")
+        table.align()
+    except OSError as error:
+        raise rows.file.no_room(error) from None
+    has_reference = any(column.role in (Role.REFERENCE, Role.TARGET) for column in table.shared.values())
+    offered = [(table.systems[0], name, column) for name, column in table.shared.items()]
+    for system in table.systems:
+        is_reference = not has_reference and re.match(REFERENCE_NAME, system)
+        offered.append((system, table.output, Column(Role.REFERENCE if is_reference else Role.SYSTEM, system)))
+    feeds = []
+    for at, column in opening.choose(named, [column for *_, column in offered]).items():
+        system, name, _ = offered[at]
+        feeds.append(Feed(rows.file.name, [column], runs_of(rows, spool.read(system), [name], opening.bad), "segment"))
+    return feeds

@@ -1,0 +1,82 @@
+"""A table of any format as its headings, and pieces of rows whose cells are all text."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from mtscore.corpus.bad_lines import not_text
+from mtscore.corpus.streams import NOT_TEXT, InputFile
+from mtscore.errors import InputError
+
+ROW = "#"
+"""The column that holds each row's number, as a spreadsheet counts them. No heading is folded to this."""
+ROWS_ABOVE_HEADER = 50
+PIECE_BYTES = 1 << 22
+PIECE_ROWS = 1 << 13
+LONGEST_ROW = 1 << 25
+"""In bytes. A longer row cannot even be skipped."""
+
+_LONGEST_QUOTE = 60
+
+Recognizer = Callable[[Sequence[str]], int]
+"""Counts the cells of a row that are headings it knows."""
+
+
+@dataclass
+class Rows:
+    file: InputFile
+    headings: list[str]
+    """As written, but stripped. A column with an empty one is of no use."""
+    pieces: Iterator[pl.DataFrame] = field(default_factory=lambda: iter(()))
+    """Each has `ROW`, and a column for each heading, named by `cell`. An empty cell may be null."""
+    header_row: int = 0
+    separator: str = ""
+    unit: str = "row"
+    """It is "line" for as long as each row of a text file has been one."""
+
+    def error(self, row: int, problem: str) -> InputError:
+        return InputError(f"{self.file.name}, row {row:,}: {problem}")
+
+    def not_text(self, row: int) -> InputError:
+        return InputError(not_text(self.file, f"{self.unit} {row:,}"))
+
+
+def cell(position: int) -> str:
+    return f"#{position}"
+
+
+def quoted(text: str | None) -> str:
+    return repr(text if text and len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..." if text else "")
+
+
+def find_header(top: Sequence[Sequence[str]], recognize: Recognizer) -> tuple[tuple[int, bool], int] | None:
+    """The row with most known headings, after its merit. One stray word in a table with no header is no heading."""
+    best, widest = None, 0
+    for at, cells in enumerate(top):
+        known, filled = recognize(cells), sum(1 for text in cells if text.strip())
+        if (known > 1 or (known and filled > widest)) and (not best or (known, filled > 1) > best[0]):
+            best = (known, filled > 1), at
+        widest = max(widest, filled)
+    return best
+
+
+def whole_lines(file: InputFile) -> Iterator[bytes]:
+    """The text as UTF-8, in pieces that end with a line feed."""
+    held, size, line, is_first, ends_with_cr = [], 0, 1, True, False
+    for text in file.text():
+        if is_first and text:  # Excel's "CSV (Macintosh)" ends its rows with a carriage return alone.
+            is_first, ends_with_cr = False, "\r" in text and "\n" not in text.rstrip("\n") and "\r\n" not in text
+        held.append(block := (text.replace("\r", "\n") if ends_with_cr else text).encode())
+        size += len(block)
+        if size >= PIECE_BYTES and (end := block.rfind(b"\n") + 1):
+            piece = b"".join([*held[:-1], block[:end]])
+            held, size, line = [block[end:]], len(block) - end, line + piece.count(b"\n")
+            yield piece
+        elif size > LONGEST_ROW:
+            line += sum(block.count(b"\n") for block in held)
+            if NOT_TEXT in text:
+                raise InputError(not_text(file, f"line {line:,}"))
+            raise InputError(f"{file.name}, line {line:,}, is longer than {LONGEST_ROW >> 20} MB. Give a row a line.")
+    if rest := b"".join(held):
+        yield rest if rest.endswith(b"\n") else rest + b"\n"
