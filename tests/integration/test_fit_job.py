@@ -115,9 +115,8 @@ def test_a_fit_equals_brute_force_for_any_number_of_shards(anywhere):
 
 def test_the_command_gives_the_fit_of_the_arrays(anywhere):
     site, expected = anywhere.site, mtscore.fit(RATED, ["chrf", "nist", "wer"])
-    site.run(
-        "score", "-r", "ref.txt", *(f"{name}.txt" for name in CORPUS.files(site).systems), "--documents", "docs.txt"
-    )
+    CORPUS.files(site)
+    site.run("score", "-r", "ref.txt", *(f"{name}.txt" for name in CORPUS.systems), "--documents", "docs.txt")
     site.run("judge", "last", site.write("ratings.tsv", CORPUS.table()))
     if "broker" in site.settings:
         detached = site.run("fit", "last", "-m", "chrf,nist,wer", "--shards", 40, "--detach").stdout.strip()
@@ -221,7 +220,9 @@ def test_saved_weights_score_a_new_job(bench):
     assert (site.folder / "mix.json").read_text() == (site.folder / "again.json").read_text()
     expected = mtscore.fit(RATED, ["chrf", "nist", "wer"], min_weight=0.1).combination.apply(new.scores)
 
-    arguments = ["score", "-r", "ref.txt", *new.files(site).systems.values(), "-m", "bleu", "--combination", "mix.json"]
+    new.files(site)
+    systems = [f"{name}.txt" for name in new.systems]
+    arguments = ["score", "-r", "ref.txt", *systems, "-m", "bleu", "--combination", "mix.json"]
     document = site.json(*arguments, "--batch-size", 7)
     assert list(document["signatures"]) == ["bleu", "chrf", "nist", "wer", "mix"]
     assert_allclose([system["scores"]["mix"] for system in document["systems"]], expected.mean(axis=0))

@@ -177,6 +177,14 @@ def test_a_gate_follows_each_metrics_direction_and_margin(scored):
     assert [check["result"] for check in by_chance["gate"]["checks"]] == ["not significant"] * 2
 
 
+def test_workers_gate_slices_against_another_job(cluster):
+    cluster.start_workers()
+    score(cluster, {"prod": SYSTEMS["twin"]}, "-m", "wer", "--batch-size", 7)
+    score(cluster, {"new": SYSTEMS["poor"]}, "-m", "wer", "--labels", f"k={file_of(cluster, 'k', 'ab' * 60)}")
+    with pytest.raises(GateError, match=r"new: wer .*\n  new in k 'a': wer .*\n  new in k 'b': wer"):
+        printed(cluster, "compare", 2, "--baseline", "1:prod", "--by", "k", "--max-drop", "wer=1")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

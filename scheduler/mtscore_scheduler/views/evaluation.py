@@ -39,7 +39,8 @@ def _table(evaluation: Evaluation | None, heading: str, level: str) -> Table:
     columns = [Column(key, [getattr(method, key) for method in methods]) for key in ("name", "kind")] + [
         Column(short, [getattr(method, key) for method in methods], 4, True) for key, short in _MEASURES.items()
     ]
-    title = f"{heading}: {len(evaluation.units):,} rated {level}s, {evaluation.pairs:,} inequalities"
+    units = len(evaluation.units)
+    title = f"{heading}: {units:,} rated {level}{'s' * (units != 1)}, {evaluation.pairs:,} inequalities"
     room = f"Room for improvement: {evaluation.room_for_improvement:.4f} below the ideal DCG of {ideal:.4f}."
     return Table(columns, title, [room])
 

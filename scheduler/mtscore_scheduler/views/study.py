@@ -1,6 +1,5 @@
 """Munkova's study of one system."""
 
-import re
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -11,7 +10,7 @@ from mtscore.analysis.sentences import Group
 from mtscore.analysis.study import Family
 from mtscore.jobs.scoring.study import StudiedSystem
 from mtscore.store.tables import Job
-from mtscore_scheduler.output import Column, Format, Table, show
+from mtscore_scheduler.output import Column, Format, Table, plain_line, show
 
 _TEXT_WIDTH = 60
 _LISTS = {"best": "best", "worst": "worst", "outliers": "outlier"}
@@ -85,8 +84,7 @@ def _groups(groups: list[Group]) -> Table:
 
 
 def _excerpt(text: str) -> str:
-    """Control characters would steer the terminal."""
-    plain = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text[: 4 * _TEXT_WIDTH])
+    plain = plain_line(text[: 4 * _TEXT_WIDTH])
     return plain if cell_len(plain) <= _TEXT_WIDTH else set_cell_size(plain, _TEXT_WIDTH - 3) + "..."
 
 

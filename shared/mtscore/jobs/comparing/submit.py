@@ -16,6 +16,8 @@ from mtscore.store.packing import pack
 from mtscore.store.tables import Job
 
 _SHARE_OF_SCORING_SUMS = 0.05
+_MOST_SLICE_SCORES = 100_000_000
+"""They wait in the store for the last stage, at 8 bytes each."""
 
 
 def submit_comparison(plan: Plan, by: str | None = None, margins: Mapping[str, float] | None = None) -> Job:
@@ -26,6 +28,8 @@ def submit_comparison(plan: Plan, by: str | None = None, margins: Mapping[str, f
     if margins and not len(plan.design.pairs):
         raise InputError(f"Job {plan.job.id} has no system but the baseline, so --max-drop has nothing to check.")
     labels = None if by is None else require_labels(plan.store, plan.job.id, by, MOST_SLICES)
+    if labels:
+        _check_size(plan, len(labels.names))
     guest, designs = plan.offer.guest, []
     with uploading(plan.store, "compare") as upload:
         for scope, (design, units) in enumerate(plan.scopes(labels)):
@@ -49,6 +53,15 @@ def submit_comparison(plan: Plan, by: str | None = None, margins: Mapping[str, f
             "signatures": plan.offer.signatures,
         }
         return upload.seal(_stages(designs), spec=spec)
+
+
+def _check_size(plan: Plan, slices: int) -> None:
+    systems, metrics, samples = len(plan.design.systems), len(plan.offer.measures), plan.design.samples
+    if slices * systems * metrics * samples > _MOST_SLICE_SCORES:
+        raise InputError(
+            f"{slices:,} slices x {systems:,} systems x {metrics} metrics x {samples:,} samples is over the limit of "
+            f"{_MOST_SLICE_SCORES:,} scores. Choose metrics with -m, or name a --baseline, which needs fewer samples."
+        )
 
 
 def _stages(designs: list[Design]) -> list[Stage]:
