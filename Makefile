@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The tests' reference material, if it lies beside the checkout.
 export MTSCORE_TEST_DATA ?= $(if $(wildcard ../shared/edge-cases.jsonl),$(abspath ../shared))
 
-.PHONY: demo test lint bench constraints
+.PHONY: demo test wheel lint bench constraints
 
 demo: .venv/installed
 	@$(BIN)/mtscore demo
@@ -12,6 +12,11 @@ demo: .venv/installed
 test: lint
 	@.ci/install-programs
 	$(BIN)/pytest
+
+# Build the wheel, install it alone outside the checkout, and run the demo and a worker from it.
+wheel: .venv/installed-dev
+	@.ci/install-programs
+	$(BIN)/python -m tests.installed
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
