@@ -29,7 +29,8 @@ def by_segment(references):
 
 
 def ours(metric, hypotheses, references, **options):
-    result = mtscore.score(hypotheses, references, [metric], normalize="none", **{"language": "en", **options})
+    by_name = dict(enumerate(references))  # Random text in a square can look transposed.
+    result = mtscore.score(hypotheses, by_name, [metric], normalize="none", **{"language": "en", **options})
     return result.corpus[metric], result.segments[metric].tolist()
 
 

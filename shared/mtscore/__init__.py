@@ -8,7 +8,9 @@ from mtscore.errors import InputError, MtscoreError
 if TYPE_CHECKING:
     from mtscore.analysis import analyze, compare
     from mtscore.combination import Combination, Evaluation, Fit, MetricScores, RatedSet, evaluate, fit
-    from mtscore.scoring import Scores, score, score_systems
+    from mtscore.results import Scores, SystemScores
+    from mtscore.scoring import Scorer, score, score_systems
+    from mtscore.stored import StoredJob, list_jobs, read_job
 
 __version__ = "0.1.0"
 __all__ = [
@@ -19,11 +21,16 @@ __all__ = [
     "MetricScores",
     "MtscoreError",
     "RatedSet",
+    "Scorer",
     "Scores",
+    "StoredJob",
+    "SystemScores",
     "analyze",
     "compare",
     "evaluate",
     "fit",
+    "list_jobs",
+    "read_job",
     "score",
     "score_systems",
 ]
@@ -39,7 +46,12 @@ _MODULE_OF = {
     "RatedSet": "mtscore.combination",
     "evaluate": "mtscore.combination",
     "fit": "mtscore.combination",
-    "Scores": "mtscore.scoring",
+    "Scores": "mtscore.results",
+    "SystemScores": "mtscore.results",
+    "StoredJob": "mtscore.stored",
+    "list_jobs": "mtscore.stored",
+    "read_job": "mtscore.stored",
+    "Scorer": "mtscore.scoring",
     "score": "mtscore.scoring",
     "score_systems": "mtscore.scoring",
 }
@@ -50,3 +62,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     globals()[name] = getattr(import_module(_MODULE_OF[name]), name)
     return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,33 +1,38 @@
 """Scoring in memory, with no store and no broker."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, partial
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
-from mtscore.metrics.arrays import Floats
-from mtscore.metrics.held_corpus import HeldCorpus, References
-from mtscore.metrics.metric import exact_sum
+from mtscore.corpus.held_columns import Lines, References
+from mtscore.metrics.held_corpus import HeldCorpus, IndexedReferences, Measured, output_columns
+from mtscore.metrics.metric import Metric, exact_sum
 from mtscore.metrics.options import Options
 from mtscore.metrics.registry import METRICS, choose_metrics
+from mtscore.results import Scores, SystemScores
+
+_ONLY = "hypotheses"
 
 
-@dataclass(frozen=True)
-class Scores:
-    """One system's results, each keyed by metric name."""
-
-    corpus: dict[str, float]
-    """The score of the whole corpus, from summed statistics. It is not the mean of the segment scores."""
-    segments: dict[str, Floats]
-    """A score for each segment."""
-    signatures: dict[str, str]
-    """The settings behind the scores. Report them with the numbers."""
+class ScoringOptions(TypedDict, total=False):
+    tokenize: str | None
+    """13a, intl, zh, char, none, ja-mecab or ko-mecab. The default follows the language."""
+    lowercase: bool
+    """Ignore case in every metric. TER always does."""
+    normalize: str
+    """nfc (the default), or none to compare text as it is encoded, as sacreBLEU does."""
+    smooth: str
+    """BLEU's smoothing: exp (the default), none, floor or add-k."""
+    smooth_value: float | None
+    """The value for floor (0.1) or add-k (1)."""
+    single_order: bool
+    """Make `bleu1` to `bleu4` use their own order alone."""
 
 
 def score(
-    hypotheses: Sequence[str],
+    hypotheses: Lines,
     references: References,
     metrics: str | Iterable[str] | None = None,
     *,
@@ -39,59 +44,94 @@ def score(
     >>> score(["the boat left early"], ["the boat left late"], metrics=["wer"]).corpus
     {'wer': 25.0}
     """
-    return score_systems({"hypotheses": hypotheses}, references, metrics, language=language, **options)["hypotheses"]
+    return score_systems({_ONLY: hypotheses}, references, metrics, language=language, **options)[_ONLY]
 
 
 def score_systems(
-    systems: Mapping[str, Sequence[str]],
+    systems: Mapping[str, Lines],
     references: References = (),
     metrics: str | Iterable[str] | None = None,
     *,
     language: str | None = None,
-    tokenize: str | None = None,
-    lowercase: bool = False,
-    normalize: str = "nfc",
-    smooth: str = "exp",
-    smooth_value: float | None = None,
-    single_order: bool = False,
-) -> dict[str, Scores]:
+    **options: Unpack[ScoringOptions],
+) -> SystemScores:
     """Score several systems, by name, against the same references.
 
     Args:
-        systems: Each system's output, a string per segment.
-        references: One list of strings, or a list of such lists, one per reference file.
+        systems: Each system's output, a string per segment. A dataframe with a column per system will do.
+        references: One list of strings, or a list of such lists, one per reference file. Arrays and
+            pandas or Polars columns serve as lists.
         metrics: Their names. The default is the fourteen standard ones.
         language: A pair such as "en-zh", or the target alone. Without it, the references' script decides.
-        tokenize: "13a", "intl", "zh", "char" or "none". The default follows the language.
-        lowercase: Ignore case in every metric. TER always does.
-        normalize: "nfc", or "none" to compare text as it is encoded, as sacreBLEU does.
-        smooth: BLEU's smoothing: "exp", "none", "floor" or "add-k".
-        smooth_value: The value for "floor" (0.1) or "add-k" (1).
-        single_order: Make `bleu1` to `bleu4` use their own order alone.
+        options: See `ScoringOptions`.
 
     Raises:
         InputError: The lists differ in length, hold something other than strings, or an option is unknown.
     """
     held = HeldCorpus(systems, references)
-    chosen = choose_metrics(metrics, len(held.references), len(systems))
-    options = Options.choose(held.script(language), tokenize, lowercase, normalize, smooth, smooth_value, single_order)
-    segments = {metric.name: np.empty((len(systems), held.segments)) for metric in chosen}
+    chosen = choose_metrics(metrics, len(held.references), len(held.names))
+    settings = Options.choose(held.script(language), **options)
+    return _collect(
+        held.statistics(chosen, settings), held.names, held.segments, chosen, settings, len(held.references)
+    )
+
+
+class Scorer:
+    """References prepared once, for scoring many outputs. The arguments and scores are those of `score_systems`.
+
+    >>> scorer = Scorer(["the boat left late"], "wer")
+    >>> [scorer.score([output]).corpus["wer"] for output in ("the ship sank", "the boat left")]
+    [75.0, 25.0]
+    """
+
+    def __init__(
+        self,
+        references: References,
+        metrics: str | Iterable[str] | None = None,
+        *,
+        language: str | None = None,
+        **options: Unpack[ScoringOptions],
+    ) -> None:
+        self._index = IndexedReferences(references, metrics, language, **options)
+        self._keywords: dict[str, Any] = {"language": language, **options}
+
+    def score(self, hypotheses: Lines) -> Scores:
+        return self.score_systems({_ONLY: hypotheses})[_ONLY]
+
+    def score_systems(self, systems: Mapping[str, Lines]) -> SystemScores:
+        index, outputs = self._index, output_columns(systems)
+        names, segments = [each.name for each in outputs], len(outputs[0].lines)
+        return _collect(index.statistics(outputs), names, segments, index.metrics, index.options, len(index.columns))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process is sent the text, and indexes it for itself."""
+        references = {column.name: column.lines for column in self._index.columns}
+        return partial(Scorer, **self._keywords), (references, [metric.name for metric in self._index.metrics])
+
+
+def _collect(
+    measured: Measured, systems: list[str], length: int, metrics: list[Metric], options: Options, references: int
+) -> SystemScores:
+    segments = {metric.name: np.empty((len(systems), length)) for metric in metrics}
     sums: dict[str, Any] = {}
-    for run, statistics in held.statistics(chosen, options):
+    for run, statistics in measured:
         for name, values in statistics.items():
             sums[name] = sums[name] + exact_sum(values) if name in sums else exact_sum(values)
-        for metric in chosen:
+        for metric in metrics:
             segments[metric.name][:, run] = metric.score_segments(statistics[metric.statistic.name], options).T
-    corpus = {metric.name: metric.score_sums(sums[metric.statistic.name], options) for metric in chosen}
-    signatures = _signatures(tuple(corpus), options, len(held.references))
-    return {
-        system: Scores(
-            corpus={name: float(values[index]) for name, values in corpus.items()},
-            segments={name: values[index] for name, values in segments.items()},
-            signatures=signatures.copy(),
+    corpus = {metric.name: metric.score_sums(sums[metric.statistic.name], options) for metric in metrics}
+    signatures = _signatures(tuple(corpus), options, references)
+    return SystemScores(
+        (
+            system,
+            Scores(
+                corpus={name: float(values[index]) for name, values in corpus.items()},
+                segments={name: values[index] for name, values in segments.items()},
+                signatures=signatures.copy(),
+            ),
         )
         for index, system in enumerate(systems)
-    }
+    )
 
 
 @lru_cache(maxsize=256)

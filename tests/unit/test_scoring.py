@@ -47,7 +47,7 @@ def test_blank_references_give_error_rates_of_0_or_100_and_their_edits_count():
         (("a b", "a b"), {}, "must be a list"),
         ((["a"], None), {}, "must be a list"),
         (([], [[]]), {}, "is empty"),
-        ((["a", None], ["a", "b"]), {}, r"hypotheses\[1\] is NoneType"),
+        ((["a", None], ["a", "b"]), {}, r"hypotheses\[1\] is missing"),
         ((["a", "b"], ["a", b"b"]), {}, r"references\[1\] is bytes"),
         ((["a" * 200_001], ["a"]), {}, r"hypotheses\[0\] is longer than 200,000"),
         ((SAID, EXPECTED, "blue"), {}, "Did you mean 'bleu'"),

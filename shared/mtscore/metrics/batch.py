@@ -1,6 +1,6 @@
 """A run of segments with every reference and system, in each form that a metric may ask for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 
 from mtscore.metrics.arrays import Integers, Sequences, Symbols
 from mtscore.metrics.options import Normalization, Options
-from mtscore.metrics.text.text import Text, Trait
+from mtscore.metrics.text.text import Text, Trait, in_succession
 from mtscore.metrics.text.tokenizers import tokenize
 from mtscore.metrics.text.tokens import Tokens
+from mtscore.metrics.text.vocabulary import Vocabulary
+
+Splitting = Callable[[Text], Tokens]
 
 
 class ReferenceCounts(NamedTuple):
@@ -44,11 +47,17 @@ class Batch:
         text, composed = text.composed() if options.normalize is Normalization.NFC else (text, [])
         self.text = text.lowered if options.lowercase else text
         lines = np.arange(len(text.bounds) - 1).reshape(-1, len(columns))
-        self.composed_segments = len({line // lines.shape[1] for line in composed})
+        self._composed = {line // lines.shape[1] for line in composed}
+        self._vocabularies: dict[Splitting | None, Vocabulary] = {}
         self.hypotheses: Integers = lines[:, len(references) :].copy()
         """The line of each segment and system."""
         self.given_references: Integers = lines[:, : len(references)].copy()
         """The line of each segment and reference, blank or not."""
+
+    @property
+    def composed_segments(self) -> int:
+        """How many NFC changed."""
+        return len(self._composed)
 
     @cached_property
     def _present(self) -> NDArray[np.bool_]:
@@ -99,3 +108,48 @@ class Batch:
     def characters(self) -> Sequences:
         """Without white space."""
         return self.text.characters(inner_spaces=False)
+
+    def words_by(self, splitting: Splitting) -> Sequences:
+        """For a metric with a tokenizer of its own."""
+        return splitting(self.text).numbered()
+
+    def vocabulary(self, splitting: Splitting | None = None) -> Vocabulary:
+        """That of `words` or `words_by`, kept for the batches that continue this one."""
+        if splitting not in self._vocabularies:
+            tokens = splitting(self.text) if splitting else tokenize(self.text, self.options.tokenize)
+            self._vocabularies[splitting] = Vocabulary.of(tokens)
+        return self._vocabularies[splitting]
+
+
+class ContinuedBatch(Batch):
+    """A batch of references alone, which is kept, and then systems' lines. Only these are worked on anew.
+
+    Its words serve to compare a hypothesis with a reference, and not with another hypothesis.
+    """
+
+    def __init__(self, kept: Batch, systems: Sequence[Sequence[str]]) -> None:
+        self._kept, self._added = kept, Batch([], systems, kept.options)
+        self.options, self.reference_counts = kept.options, kept.reference_counts
+        self.longest_line, self._composed = self._added.longest_line, kept._composed | self._added._composed
+        self.given_references = kept.given_references
+        self.hypotheses = self._added.hypotheses + kept.given_references.size
+
+    @cached_property
+    def text(self) -> Text:  # type: ignore[override]
+        kept, added = (Sequences(each.text.points, each.text.bounds) for each in (self._kept, self._added))
+        return Text(*in_succession(kept, added))
+
+    @cached_property
+    def _present(self) -> NDArray[np.bool_]:
+        return self._kept._present
+
+    @cached_property
+    def words(self) -> Sequences:
+        return self._kept.vocabulary().continued(self._added.tokens)
+
+    @cached_property
+    def characters(self) -> Sequences:
+        return in_succession(self._kept.characters, self._added.characters)
+
+    def words_by(self, splitting: Splitting) -> Sequences:
+        return self._kept.vocabulary(splitting).continued(splitting(self._added.text))

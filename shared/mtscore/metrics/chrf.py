@@ -74,7 +74,7 @@ def _formula(rows: Floats, _options: Options) -> Floats:
 
 
 def _measure(word_orders: int, batch: Batch) -> Integers:
-    words = [(chrf_words(batch.text).numbered(), word_orders)] if word_orders else []
+    words = [(batch.words_by(chrf_words), word_orders)] if word_orders else []
     rows = count_orders(batch.pairs, (batch.characters, ORDERS), *words)
     if (references := batch.references.shape[1]) > 1:  # The best reference counts, and the first of two as good.
         best = _formula(rows.astype(np.float64), batch.options).reshape(-1, references).argmax(axis=1)

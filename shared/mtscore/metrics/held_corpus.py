@@ -1,97 +1,124 @@
-"""A corpus that a caller holds in lists: checking it, and measuring it a batch at a time."""
+"""A corpus that a caller holds in memory, measured a batch at a time."""
 
 import logging
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
-from mtscore.corpus.limits import LONGEST_SEGMENT, too_long
+from mtscore.corpus.held_columns import (
+    Column,
+    Lines,
+    References,
+    as_column,
+    check_aligned,
+    name_columns,
+    reference_columns,
+    refuse_bad_lines,
+)
+from mtscore.corpus.limits import LONGEST_SEGMENT
 from mtscore.errors import InputError
 from mtscore.metrics.arrays import Integers
-from mtscore.metrics.batch import Batch, ReferenceCounts
+from mtscore.metrics.batch import Batch, ContinuedBatch, ReferenceCounts
 from mtscore.metrics.metric import Metric
 from mtscore.metrics.ngram_counts import count_partition, gather_counts, split_references
 from mtscore.metrics.nist import NIST
 from mtscore.metrics.options import Options, Script
-from mtscore.metrics.registry import measure
+from mtscore.metrics.registry import choose_metrics, measure
 from mtscore.metrics.text.script import script_of_language, script_of_references
+
+__all__ = ["HeldCorpus", "IndexedReferences", "Measured", "References", "output_columns"]
 
 # Small enough that a batch's arrays stay in the processor's cache.
 _BATCH_CHARACTERS = 400_000
 _SAMPLED_SEGMENTS = 64
 
-References = Sequence[str] | Sequence[Sequence[str]]
-Column = tuple[str, list[str]]
+Measured = Iterator[tuple[slice, dict[str, Integers]]]
+"""Each run of segments, with its statistics."""
+
+
+def output_columns(systems: Mapping[str, Lines]) -> list[Column]:
+    if (named := name_columns(systems)) is None:
+        raise InputError(f"systems must be a dictionary by name, or a dataframe, not {type(systems).__name__}.")
+    if not named:
+        raise InputError("There is no system to score.")
+    return [as_column(name, lines) for name, lines in named.items()]
 
 
 class HeldCorpus:
-    def __init__(self, systems: Mapping[str, Sequence[str]], references: References) -> None:
-        if not systems:
-            raise InputError("There is no system to score.")
-        named = _name_references(references)
-        self._columns = _as_lists([*named, *systems.items()])
-        lines = [column for _, column in self._columns]
-        self.references, self.systems = lines[: len(named)], lines[len(named) :]
-        self.segments = len(lines[0])
+    """Systems and references that are scored once."""
+
+    def __init__(self, systems: Mapping[str, Lines], references: References) -> None:
+        outputs = output_columns(systems)
+        given = reference_columns(references, outputs)
+        check_aligned(given, outputs)
+        self._columns = [*given, *outputs]
+        self.names = [column.name for column in outputs]
+        self.references, self.systems = [each.lines for each in given], [each.lines for each in outputs]
+        self.segments = len(self.systems[0])
 
     def script(self, language: str | None) -> Script:
-        try:
+        with _naming_bad_lines(self._columns):
             return script_of_language(language) if language else script_of_references(self.references)
-        except TypeError:
-            _refuse_bad_lines(self._columns)
-            raise
 
-    def statistics(self, metrics: list[Metric], options: Options) -> Iterator[tuple[slice, dict[str, Integers]]]:
-        """Each run of segments, with its statistics."""
-        composed = 0
-        try:
-            runs = _cut_runs([*self.references, *self.systems])
-            is_counted = any(metric is NIST for metric in metrics)
-            counts = _count_references(self.references, runs, options) if is_counted else [None] * len(runs)
-            for run, reference_counts in zip(runs, counts, strict=True):
-                given, outputs = [each[run] for each in self.references], [each[run] for each in self.systems]
-                batch = Batch(given, outputs, options, reference_counts)
-                if batch.longest_line > LONGEST_SEGMENT:
-                    _refuse_bad_lines(self._columns)
-                composed += batch.composed_segments
-                yield run, measure(batch, metrics)
-        except TypeError:
-            _refuse_bad_lines(self._columns)
-            raise
-        if composed:
-            logging.getLogger("mtscore").info("Unicode normalisation (NFC) changed the text of %d segments.", composed)
+    def statistics(self, metrics: list[Metric], options: Options) -> Measured:
+        batches = _batches(self.references, self.systems, metrics, options)
+        return _measure_all(batches, metrics, self._columns)
 
 
-def _name_references(references: Any) -> list[tuple[str, Any]]:
-    if not isinstance(references, Collection) or isinstance(next(iter(references), None), str):
-        return [("references", references)]
-    return [(f"references[{index}]", lines) for index, lines in enumerate(references)]
+class IndexedReferences:
+    """References that keep every form that a metric has asked for, and NIST's counts, for the next systems."""
+
+    def __init__(
+        self, references: References, metrics: str | Iterable[str] | None, language: str | None, **options: Any
+    ) -> None:
+        # Copied, so that the caller cannot change them under the index.
+        self.columns = [each._replace(lines=each.lines.copy()) for each in reference_columns(references, [])]
+        if not self.columns:
+            raise InputError("There is no reference to index.")
+        check_aligned(self.columns, [])
+        refuse_bad_lines(self.columns)
+        lines = [column.lines for column in self.columns]
+        self.metrics = choose_metrics(metrics, len(lines), systems=2)
+        script = script_of_language(language) if language else script_of_references(lines)
+        self.options = Options.choose(script, **options)
+        self._batches = list(_batches(lines, [], self.metrics, self.options))
+
+    def statistics(self, outputs: list[Column]) -> Measured:
+        check_aligned(self.columns, outputs)
+        choose_metrics([metric.name for metric in self.metrics], len(self.columns), len(outputs))
+        batches = ((run, ContinuedBatch(kept, [each.lines[run] for each in outputs])) for run, kept in self._batches)
+        return _measure_all(batches, self.metrics, outputs)
 
 
-def _as_lists(named: list[tuple[str, Any]]) -> list[Column]:
-    columns: list[Column] = []
-    for name, given in named:
-        if isinstance(given, str) or not isinstance(given, Iterable):
-            raise InputError(f"{name} must be a list with a string per segment, not {type(given).__name__}.")
-        lines = given if isinstance(given, list) else list(given)
-        if not lines:
-            raise InputError(f"{name} is empty. There is nothing to score.")
-        if columns and len(lines) != len(columns[0][1]):
-            raise InputError(
-                f"{name} has {len(lines):,} segments but {columns[0][0]} has {len(columns[0][1]):,}. Each needs one "
-                "string per segment, and several references go in as one list per reference file."
-            )
-        columns.append((name, lines))
-    return columns
+@contextmanager
+def _naming_bad_lines(columns: list[Column]) -> Iterator[None]:
+    try:
+        yield
+    except TypeError:
+        refuse_bad_lines(columns)
+        raise
 
 
-def _refuse_bad_lines(columns: list[Column]) -> None:
-    """Called only once scoring has met such a line: looking at each beforehand would take a tenth of BLEU's time."""
-    for name, lines in columns:
-        for index, line in enumerate(lines):
-            if not isinstance(line, str):
-                raise InputError(f"{name}[{index}] is {type(line).__name__}, not a string.") from None
-            if len(line) > LONGEST_SEGMENT:
-                raise too_long(f"{name}[{index}]")
+def _measure_all(batches: Iterable[tuple[slice, Batch]], metrics: list[Metric], columns: list[Column]) -> Measured:
+    composed = 0
+    with _naming_bad_lines(columns):
+        for run, batch in batches:
+            if batch.longest_line > LONGEST_SEGMENT:
+                refuse_bad_lines(columns)
+            composed += batch.composed_segments
+            yield run, measure(batch, metrics)
+    if composed:
+        logging.getLogger("mtscore").info("Unicode normalisation (NFC) changed the text of %d segments.", composed)
+
+
+def _batches(
+    references: list[list[str]], systems: list[list[str]], metrics: list[Metric], options: Options
+) -> Iterator[tuple[slice, Batch]]:
+    runs = _cut_runs([*references, *(systems or references[:1])])  # With room for a system to come.
+    is_counted = any(metric is NIST for metric in metrics)
+    counts = _count_references(references, runs, options) if is_counted else [None] * len(runs)
+    for run, counted in zip(runs, counts, strict=True):
+        yield run, Batch([each[run] for each in references], [each[run] for each in systems], options, counted)
 
 
 def _cut_runs(columns: list[list[str]]) -> list[slice]:

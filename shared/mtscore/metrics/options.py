@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, TypeVar
 
 from mtscore.errors import InputError, unknown_name
+from mtscore.metrics.text import mecab
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -16,6 +17,8 @@ class Tokenizer(StrEnum):
     CHINESE = "zh"
     CHARACTER = "char"
     NONE = "none"
+    JAPANESE_MECAB = "ja-mecab"
+    KOREAN_MECAB = "ko-mecab"
 
 
 class Script(StrEnum):
@@ -37,6 +40,7 @@ class Smoothing(StrEnum):
     ADD_K = "add-k"
 
 
+# MeCab is never a default, or the same command would give other scores where an extra is installed.
 _DEFAULT_TOKENIZER = {Script.SPACED: Tokenizer.MTEVAL, Script.CHINESE: Tokenizer.CHINESE}
 _DEFAULT_SMOOTH_VALUE = {Smoothing.FLOOR: 0.1, Smoothing.ADD_K: 1.0}
 
@@ -86,4 +90,5 @@ class Options:
         return {"case": "lc" if self.lowercase else "mixed", "norm": self.normalize}
 
     def word_signature(self) -> dict[str, Any]:
-        return {"tok": self.tokenize, **self.common_signature()}
+        name = mecab.versioned_name(self.tokenize) if self.tokenize in mecab.ANALYZERS else self.tokenize
+        return {"tok": name, **self.common_signature()}

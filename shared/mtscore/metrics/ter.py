@@ -11,6 +11,7 @@ from mtscore.metrics.metric import FIXED_POINT, Metric, Statistic, percentage, t
 from mtscore.metrics.options import Options, Script, Tokenizer
 from mtscore.metrics.text.text import Text
 from mtscore.metrics.text.tokenizers import tercom_asian_tokens, tokenize
+from mtscore.metrics.text.tokens import Tokens
 
 _TOKENS = {Script.SPACED: "tercom", Script.CHINESE: "asian", Script.JAPANESE: "asian", Script.UNSPACED: "char"}
 
@@ -27,6 +28,10 @@ def _asian_words(batch: Batch) -> Sequences:
     return tokenize(Text.of(lines), Tokenizer.NONE).numbered()
 
 
+def _spaced_tokens(text: Text) -> Tokens:
+    return tokenize(text.lowered, Tokenizer.NONE)
+
+
 def _words(batch: Batch) -> Sequences:
     match _TOKENS[batch.options.script]:
         case "asian":
@@ -34,7 +39,7 @@ def _words(batch: Batch) -> Sequences:
         case "char":
             return batch.text.lowered.characters(inner_spaces=False)
         case _:
-            return tokenize(batch.text.lowered, Tokenizer.NONE).numbered()
+            return batch.words_by(_spaced_tokens)
 
 
 def _measure(batch: Batch) -> Integers:

@@ -9,12 +9,13 @@ from sacrebleu.metrics import BLEU, CHRF, TER
 
 import mtscore
 from mtscore.metrics.options import Smoothing, Tokenizer
+from mtscore.metrics.text.mecab import ANALYZERS
 from tests import definitions, oracles
 from tests.oracles import close_to, read_lines
 from tests.strategies import edited, long_corpora, unicode_corpora
 
 corpora = unicode_corpora() | long_corpora()
-tokenizers = st.sampled_from([str(name) for name in Tokenizer])
+tokenizers = st.sampled_from([str(name) for name in Tokenizer if name not in ANALYZERS])
 
 
 @settings(max_examples=200)

@@ -1,6 +1,5 @@
 import sys
 import unicodedata
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
 import mtscore
 from mtscore.metrics.options import Script, Tokenizer
 from mtscore.metrics.text import tokens as numbering
+from mtscore.metrics.text.mecab import ANALYZERS
 from mtscore.metrics.text.script import script_of_language, script_of_references
 from mtscore.metrics.text.text import Text
 from mtscore.metrics.text.tokenizers import chrf_words, tercom_asian_tokens, tokenize
@@ -23,20 +23,15 @@ several_lines = st.lists(lines | past_64, min_size=1, max_size=6)
 EVERY_CHARACTER = [chr(point) for point in range(sys.maxunicode + 1)]
 
 
-def strings(text):
-    whole = str(text)
-    return [whole[start:end] for start, end in pairwise(text.bounds.tolist())]
-
-
 def token_lists(tokens):
-    return [line.split() for line in strings(tokens.joined())]
+    return [line.split() for line in tokens.joined().lines()]
 
 
 def tercom(line):
     return TercomTokenizer(normalized=True, asian_support=True)(line.rstrip()).split()
 
 
-@pytest.mark.parametrize("name", Tokenizer)
+@pytest.mark.parametrize("name", [name for name in Tokenizer if name not in ANALYZERS])
 @settings(max_examples=300)
 @given(several_lines)
 def test_tokens_are_sacrebleus(name, given_lines):
@@ -64,17 +59,17 @@ def test_every_character_has_sacrebleus_class(name):
 
 @given(several_lines)
 def test_lowercase_and_nfc_are_pythons(given_lines):
-    assert strings(Text.of(given_lines).lowered) == [line.lower() for line in given_lines]
+    assert Text.of(given_lines).lowered.lines() == [line.lower() for line in given_lines]
     text, changed = Text.of(given_lines).composed()
-    assert strings(text) == [unicodedata.normalize("NFC", line) for line in given_lines]
+    assert text.lines() == [unicodedata.normalize("NFC", line) for line in given_lines]
     assert changed == [at for at, line in enumerate(given_lines) if not unicodedata.is_normalized("NFC", line)]
 
 
 def test_no_character_escapes_nfc_or_lowercasing():
     characters = EVERY_CHARACTER[:0x30000]
-    assert strings(Text.of(characters).lowered) == [character.lower() for character in characters]
+    assert Text.of(characters).lowered.lines() == [character.lower() for character in characters]
     for form in (characters, [unicodedata.normalize("NFD", character) for character in characters]):
-        assert strings(Text.of(form).composed()[0]) == [unicodedata.normalize("NFC", line) for line in form]
+        assert Text.of(form).composed()[0].lines() == [unicodedata.normalize("NFC", line) for line in form]
 
 
 @pytest.mark.parametrize("factor", [numbering.HASH_FACTOR, np.uint64(0)], ids=["hashed", "all hashes equal"])

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from enum import IntFlag
 from functools import cache, cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -97,6 +98,13 @@ def bounds_of(lengths: Integers) -> Integers:
     return bounds
 
 
+def in_succession(first: Sequences, second: Sequences) -> Sequences:
+    """The lines of one and then of the other."""
+    end = first.bounds[-1]
+    symbols = np.concatenate([first.symbols[:end], second.symbols[: second.bounds[-1] + MASK_WINDOW]])
+    return Sequences(read_only(symbols), np.concatenate([first.bounds[:-1], second.bounds + end]))
+
+
 def _encode(text: str) -> bytes:
     return codecs.utf_32_le_encode(text, "surrogatepass")[0]
 
@@ -121,6 +129,10 @@ class Text:
     def __str__(self) -> str:
         """All lines, with nothing between them."""
         return _decode(self.points.data[: self.bounds[-1]])
+
+    def lines(self) -> list[str]:
+        whole = str(self)
+        return [whole[start:end] for start, end in pairwise(self.bounds.tolist())]
 
     @cached_property
     def _traits(self) -> tuple[Flags, int]:

@@ -1,4 +1,4 @@
-"""The tokenizers, each a table of character classes. All give the tokens that sacreBLEU gives."""
+"""The tokenizers, each but MeCab a table of character classes. All give the tokens that sacreBLEU gives."""
 
 import string
 from collections.abc import Iterable
@@ -10,6 +10,7 @@ import numpy as np
 from mtscore.jit.cache import cached_table
 from mtscore.metrics.arrays import Flags
 from mtscore.metrics.options import Tokenizer
+from mtscore.metrics.text import mecab
 from mtscore.metrics.text.splitter import (
     ALONE,
     APOSTROPHE,
@@ -89,6 +90,8 @@ def _without_markup(text: Text, replacements: dict[str, str]) -> Text:
 
 
 def tokenize(text: Text, tokenizer: Tokenizer) -> Tokens:
+    if tokenizer in mecab.ANALYZERS:
+        return split(Text.of(mecab.spaced_words(tokenizer, text.lines())), _rules(Tokenizer.NONE))
     return split(_without_markup(text, _MTEVAL_MARKUP) if tokenizer is Tokenizer.MTEVAL else text, _rules(tokenizer))
 
 

@@ -22,6 +22,15 @@ def _same_text(points: Symbols, start: int, other: int, length: int) -> bool:
     return False
 
 
+@inline
+def home_slot(points: Symbols, start: int, length: int, factor: np.uint64) -> np.uint64:
+    """A token's hash, for the caller to cut to its table's size."""
+    digest: np.uint64 = window_sum(points, start, length) * factor
+    for done in range(TEXT_WINDOW, length, TEXT_WINDOW):
+        digest = (digest + window_sum(points, start + done, length - done)) * factor
+    return digest >> np.uint64(32)
+
+
 @kernel
 def _number_tokens(
     points: Symbols, starts: Symbols, ends: Symbols, factor: np.uint64, slots: Symbols, numbers: Symbols
@@ -34,10 +43,7 @@ def _number_tokens(
     for token in range(len(starts)):
         start = signed(starts[token])
         length = signed(ends[token]) - start
-        digest = window_sum(points, start, length) * factor
-        for done in range(TEXT_WINDOW, length, TEXT_WINDOW):
-            digest = (digest + window_sum(points, start + done, length - done)) * factor
-        slot = (digest >> np.uint64(32)) & last_slot
+        slot = home_slot(points, start, length, factor) & last_slot
         while True:
             # An empty slot holds the highest number, so a new token meets itself there, and takes no other branch.
             first = slots[slot] = min(slots[slot], np.uint32(token))
