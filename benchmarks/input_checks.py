@@ -6,15 +6,17 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 
 from benchmarks import report
 from benchmarks.corpora import data_folder, write_corpus
 from mtscore.checks import InputChecks
-from mtscore.corpus.files import CorpusFiles, name_systems
 from tests.faulty_outputs import FAULTS, findings_for, read_set
 
 TRIALS_PER_SYSTEM = 3
+BATCH_LINES = 20_000
 
 
 def detection():
@@ -32,17 +34,22 @@ def detection():
         report.line(f"{fault} ({tally['trials']} trials)", ", ".join(shares))
 
 
+def _batches(paths):
+    with ExitStack() as stack:
+        files = [stack.enter_context(Path(path).open(encoding="utf-8", newline="\n")) for path in paths]
+        while (batch := [[line[:-1] for line in islice(file, BATCH_LINES // len(files))] for file in files])[0]:
+            yield batch
+
+
 def cost(folder):
     report.heading("Beside a job of the fourteen default metrics")
     for segments, systems in ((2_500, 4), (250_000, 4), (1_000_000, 1)):
         arguments = write_corpus(folder, segments, systems)
-        files, checking = CorpusFiles(arguments[1:2], name_systems(arguments[2:])), 0.0
-        checks = InputChecks(files.systems)
-        with files.batches(2_500_000, 50_000) as batches:
-            for batch in batches:
-                start = time.perf_counter()
-                checks.add(batch.references, batch.systems, batch.source)
-                checking += time.perf_counter() - start
+        checks, checking = InputChecks(arguments[2:]), 0.0
+        for reference, *outputs in _batches(arguments[1:]):
+            start = time.perf_counter()
+            checks.add([reference], outputs)
+            checking += time.perf_counter() - start
         start = time.perf_counter()
         assert not checks.findings()
         checking, start = checking + time.perf_counter() - start, time.perf_counter()
