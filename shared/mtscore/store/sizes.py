@@ -14,7 +14,7 @@ _ARTIFACTS, _BATCHES, _METRICS = table_of(Artifact), table_of(BatchSpan), table_
 
 
 class _RowBytes(NamedTuple):
-    """With the index, and the unused part of each page. Measured on full stores."""
+    """With the index, and the unused part of each page. Measured on 80,000 rows of each kind."""
 
     wide: int
     per_score: int
@@ -23,7 +23,7 @@ class _RowBytes(NamedTuple):
     per_letter: int
 
 
-_SQLITE, _POSTGRESQL = _RowBytes(33, 8, 25, 1), _RowBytes(80, 8, 95, 2)
+_SQLITE, _POSTGRESQL = _RowBytes(33, 9, 25, 1), _RowBytes(84, 8, 91, 2)
 
 
 def job_sizes(store: Store, jobs: Sequence[Job]) -> dict[int, int]:
