@@ -27,7 +27,7 @@ from mtscore.store.tables import (
 
 _SECONDS = {"s": 1, "min": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _LONGEST_AGE = timedelta(days=36_500)
-_JOBS_THAT_IT_READS = ("scoring_job",)
+_JOBS_THAT_IT_READS = ("scoring_job", "baseline_job")
 """The keys of a comparison's spec that name other jobs."""
 
 _ARTIFACTS = table_of(Artifact)
@@ -102,7 +102,7 @@ def _in_use(connection: Connection) -> dict[int, str]:
         spec[key]: f"job {reader} is reading it"
         for reader, spec in connection.execute(running)
         for key in _JOBS_THAT_IT_READS
-        if key in spec
+        if spec.get(key)
     }
 
 
