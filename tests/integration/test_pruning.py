@@ -7,8 +7,10 @@ import pytest
 from mtscore.corpus.files import CorpusFiles
 from mtscore.errors import InputError, JobError
 from mtscore.jobs.attaching.judgments import JudgmentRequest, attach_judgments
+from mtscore.jobs.comparing.guests import read_shared_offer
+from mtscore.jobs.comparing.plan import Plan
 from mtscore.jobs.comparing.result import read_comparison
-from mtscore.jobs.comparing.sources import Plan, read_offer
+from mtscore.jobs.comparing.sources import Guest, read_offer
 from mtscore.jobs.comparing.submit import submit_comparison
 from mtscore.jobs.embedded import run_embedded
 from mtscore.jobs.fitting.submit import FitRequest, submit_fit
@@ -103,6 +105,14 @@ def test_old_jobs_go_unless_they_are_running_pinned_judged_or_needed(team):
     np.testing.assert_equal(read_segment_scores(team.store, young, list(CORPUS.scores)), CORPUS.scores)
     set_pin(team.store, pinned.id, pinned=False)
     assert team.prune("30d")[pinned.id] == "delete"
+
+
+@on_sqlite
+def test_the_job_of_a_running_comparisons_baseline_is_spared(team):
+    job, other = team.score(), team.score()
+    offer = read_shared_offer(team.store, job, Guest(other, 0, "other:alpha"), ["bleu"], [])
+    comparing = submit_comparison(Plan(team.store, job, offer, "segment", baseline="other:alpha", samples=100))
+    assert team.prune()[other.id] == f"job {comparing.id} is reading it"
 
 
 def test_a_summary_outlives_the_rest_and_every_reader_says_what_is_gone(team):
