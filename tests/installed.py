@@ -48,8 +48,8 @@ def try_out(folder, venv):
     assert "bleu|nrefs:1" in run(mtscore, "demo", **outside)
     print("The demo ran.")
 
-    (folder / "reference.txt").write_text("the boat left late\n")
-    (folder / "mine.txt").write_text("the boat left early\n")
+    (folder / "reference.txt").write_text("the boat left late\n" * 2)
+    (folder / "mine.txt").write_text("the boat left early\n" * 2)
     with ExitStack() as started:
         redis = Redis(folder)
         started.callback(redis.stop)
