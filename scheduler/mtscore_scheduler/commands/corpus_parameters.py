@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from mtscore.corpus.choices import BadLines, InputFormat
+from mtscore.corpus.feed import DOCUMENT
 from mtscore.errors import InputError
 
 _READING, _TABLES = "Reading", "Tables"
@@ -56,8 +57,6 @@ Sheet = Annotated[
 
 def label_files(labels: list[str] | None, documents: str | None) -> dict[str, str]:
     """Paths by key. `--documents FILE` is short for `--labels document=FILE`."""
-    from mtscore.store.labels import DOCUMENT
-
     paths = {DOCUMENT: documents} if documents else {}
     for label in labels or ():
         key, _, path = label.partition("=")

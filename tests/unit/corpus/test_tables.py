@@ -219,4 +219,6 @@ def test_an_unusable_table_is_refused(save, name, content, message):
 
 def test_a_broken_line_is_told_of(save, caplog):
     read_corpus(save("t.tsv", "ref\tmt\na\t\nb\tHalf a\nsentence\n"))
-    assert "row 4: it has fewer cells" in caplog.text
+    read_corpus(save("t.csv", 'ref,mt\n"a\nb",\n"Cut, short"'))
+    assert "t.tsv, row 4: it has fewer cells" in caplog.text
+    assert "t.csv, row 3: it has fewer cells" in caplog.text

@@ -10,7 +10,7 @@ from mtscore.corpus.bad_lines import not_text
 from mtscore.corpus.choices import InputFormat
 from mtscore.corpus.roles import log
 from mtscore.corpus.streams import NOT_TEXT, InputFile
-from mtscore.corpus.tables.quoting import Quoting, end_of_rows, first_stray, judge_quoting
+from mtscore.corpus.tables.quoting import QUOTED_CELL, Quoting, end_of_rows, first_stray, judge_quoting
 from mtscore.corpus.tables.rows import (
     LONGEST_ROW,
     ROW,
@@ -113,8 +113,8 @@ class _Parser:
                     f"{quoted(beyond[column][0].strip())} is under no heading. "
                     f"Name its column, or quote a cell that holds {rows.separator!r}.",
                 )
-        if self._watches_for_short_rows and is_raw and frame[cell(self._width - 1)].has_nulls():
-            self._warn_of_short_row(data)
+        if self._watches_for_short_rows and frame[cell(self._width - 1)].has_nulls():
+            self._warn_of_short_row(data if is_raw else QUOTED_CELL.sub(b"x", data))
         self._next_row += len(frame)
         return frame.drop(columns[-2:])
 

@@ -76,7 +76,7 @@ class _LongTable:
         keys = {
             _ID: nothing if layout.segment is None else pl.col(cell(layout.segment)),
             _DOCUMENT: pl.col(documents[0]) if documents else nothing,
-            "system": pl.col(cell(layout.system)),
+            "system": pl.col(cell(layout.system)).str.normalize("NFC"),
         }
         piece = piece.with_columns(
             context.hash().alias(_CONTEXT), **{name: key.str.strip_chars().fill_null("") for name, key in keys.items()}

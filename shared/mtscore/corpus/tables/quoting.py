@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 _QUOTE = ord('"')
-_QUOTED_CELL = re.compile(rb'"([^"]*(?:""[^"]*)*)"')
+QUOTED_CELL = re.compile(rb'"([^"]*(?:""[^"]*)*)"')
 
 
 class Quoting(Enum):
@@ -45,13 +45,13 @@ def judge_quoting(data: bytes, separator: str, width: int, *, holds_sentences: b
         return Quoting.NONE if separator == "\t" or max(widths) <= width else Quoting.CELLS
     if separator != "\t":
         return Quoting.CELLS
-    cells = _QUOTED_CELL.findall(data)
+    cells = QUOTED_CELL.findall(data)
     if any(b"\t" in text or b"\n" in text for text in cells):
         # A quotation that runs over several sentences looks like one cell, but leaves every line its full width.
         return Quoting.NONE if widths == {width} and not any(b'"' in text for text in cells) else Quoting.CELLS
     if not holds_sentences or any(not text or b'"' in text or b"\r" in text for text in cells):
         return Quoting.CELLS
     # No cell needed its marks, unless Excel wrote them: between tabs, it still quotes a comma or a semicolon.
-    bare = _QUOTED_CELL.sub(b"", data)
+    bare = QUOTED_CELL.sub(b"", data)
     as_excel = any(sign not in bare and all(sign in text for text in cells) for sign in (b",", b";"))
     return Quoting.PROBABLY_CELLS if as_excel else Quoting.NONE

@@ -14,6 +14,7 @@ from mtscore.errors import InputError
 
 _SAMPLE = 1000
 """This many records show which keys there are, and how long their lists."""
+_PARQUET_BYTES, _PARQUET_ROWS = 1 << 24, 1 << 18
 _DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 
 
@@ -89,10 +90,14 @@ def _shaped(record: dict[str, Any], schema: Mapping[str, pl.DataType]) -> dict[s
 def read_parquet(file: InputFile, stack: ExitStack) -> Rows:
     def frames() -> Iterator[pl.DataFrame]:
         try:
-            table = pl.scan_parquet(file.on_disk(stack), glob=False, hive_partitioning=False)
+            table = pl.scan_parquet(path := file.on_disk(stack), glob=False, hive_partitioning=False)
             usable = [name for name, kind in table.collect_schema().items() if _can_be_text(kind) and name != ROW]
-            batches = table.select(pl.selectors.by_name(usable)).with_row_index(ROW, 1)
-            yield from batches.collect_batches(chunk_size=PIECE_ROWS, lazy=True)
+            count = table.select(pl.len()).collect().item()
+            # Polars' own batches are read far ahead of their use, so that memory would grow with the file.
+            step = min(count * _PARQUET_BYTES // path.stat().st_size + 1, _PARQUET_ROWS)
+            for first in range(0, count, step):
+                frame = table.select(pl.selectors.by_name(usable)).slice(first, step).collect()
+                yield from frame.with_row_index(ROW, first + 1).iter_slices(PIECE_ROWS)
         except _DAMAGE as error:
             raise file.unreadable(f"it is not a whole Parquet file ({str(error).splitlines()[0]})") from None
 
