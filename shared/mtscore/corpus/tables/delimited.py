@@ -18,6 +18,7 @@ from mtscore.corpus.tables.rows import (
     Recognizer,
     Rows,
     cell,
+    count_of,
     find_header,
     quoted,
     whole_lines,
@@ -104,7 +105,7 @@ class _Parser:
             infer_schema=False,
             truncate_ragged_lines=True,
         ).with_row_index(ROW, self._next_row)
-        if not is_raw and rows.unit == "line" and len(frame) != data.count(b"\n"):
+        if not is_raw and rows.unit == "line" and len(frame) != count_of(b"\n", data):
             rows.unit = "row"
         for column in columns[self._width :]:
             if frame[column].count() and len(beyond := frame.filter(pl.col(column).str.strip_chars() != "")):

@@ -5,6 +5,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from tempfile import TemporaryFile
 from typing import IO, Any
 
@@ -20,10 +21,11 @@ from mtscore.errors import InputError
 
 MOST_SYSTEMS = 1000
 
-_ROWS_AT_ONCE = 1 << 12
+_ROWS_AT_ONCE = 1 << 13
 # Beside a row's number and output, the spool keeps its segment's id and document, and a hash of its references.
 _ID, _DOCUMENT, _CONTEXT = "id", "document", "context"
 _KEY = [_DOCUMENT, _ID]
+_KEY_HASH = "key"
 
 
 class _Spool:
@@ -65,7 +67,16 @@ class _LongTable:
     def _cells(self, *roles: Role) -> list[str]:
         return [cell(at) for at, column in self._layout.columns.items() if column.role in roles]
 
-    def add(self, piece: pl.DataFrame) -> None:
+    def add_all(self, pieces: Iterator[pl.DataFrame]) -> None:
+        """Polars releases the GIL, so a piece is taken apart while the next is read."""
+        with ThreadPoolExecutor(1) as spooling:
+            pending = spooling.submit(lambda: None)
+            for piece in pieces:
+                pending.result()
+                pending = spooling.submit(self._add, piece)
+            pending.result()
+
+    def _add(self, piece: pl.DataFrame) -> None:
         layout, nothing = self._layout, pl.lit("")
         assert layout.system is not None
         if {"category", "severity"} <= set(map(fold, self._rows.headings)):  # MQM marks each error within the text.
@@ -110,39 +121,44 @@ class _LongTable:
         """Rows that are out of order are sorted in memory, one system at a time."""
         if self._ids_rise and len({digest.digest() for digest in self._digests.values()}) == 1:
             return
-        first, order = self.systems[0], None
-        for system in self.systems:
+        first, *others = self.systems
+        own = self._keyed(first)
+        numbers = own[_ID].cast(pl.Int64, strict=False)
+        if not numbers.has_nulls():
+            by_document = [] if numbers.n_unique() == len(own) else [pl.col(ROW).min().over(_DOCUMENT)]
+            own = own.sort([*by_document, numbers])
+        self._spool.replace(first, own)
+        order = own.select(ROW, _ID, _KEY_HASH, _CONTEXT)
+        for system in others:
             own = self._keyed(system)
-            if order is None:
-                numbers = own[_ID].cast(pl.Int64, strict=False)
-                if not numbers.has_nulls():
-                    by_document = pl.col(ROW).min().over(_DOCUMENT)
-                    own = own.sort(numbers) if numbers.is_unique().all() else own.sort(by_document, numbers)
-                order = own.select(*_KEY, first_row=ROW, first_context=_CONTEXT)
-            self._check_has_all(system, own, first, order.rename({"first_row": ROW}))
-            self._check_has_all(first, order, system, own)
-            own = order.join(own, on=_KEY, maintain_order="left")
-            if len(others := own.filter(pl.col(_CONTEXT) != pl.col("first_context"))):
+            ordered = order.select(_KEY_HASH).join(own, on=_KEY_HASH, maintain_order="left")
+            if not len(ordered) == len(own) == len(order):
+                self._check_has_all(system, own, first, order)
+                self._check_has_all(first, order, system, own)
+            if len(differing := (ordered[_CONTEXT] != order[_CONTEXT]).arg_true()):
                 raise self._rows.error(
-                    others[ROW][0],
-                    f"its reference or source is not that of row {others['first_row'][0]:,}, though both seem to be "
+                    ordered[ROW][differing[0]],
+                    f"its reference or source is not that of row {order[ROW][differing[0]]:,}, though both seem to be "
                     "the same segment. Correct it, or name the column that identifies segments with --segment-column.",
                 )
-            self._spool.replace(system, own)
+            self._spool.replace(system, ordered.select(ROW, self.output))
 
     def _keyed(self, system: str) -> pl.DataFrame:
         """One row for each segment. Without ids, a system's rows are counted."""
-        own = pl.concat(self._spool.read(system))
+        own = pl.concat(self._spool.read(system), rechunk=True)
         if self._layout.segment is None:
-            return own.with_columns(pl.int_range(1, pl.len() + 1).cast(pl.String).alias(_ID), document=pl.lit(""))
-        own = own.filter(pl.struct(*_KEY, pl.col(self.output).str.strip_chars()).is_first_distinct())
-        if len(repeats := own.filter(~pl.struct(_KEY).is_first_distinct())):
+            own = own.with_columns(pl.int_range(1, pl.len() + 1).cast(pl.String).alias(_ID), document=pl.lit(""))
+        own = own.with_columns(own.select(_KEY).hash_rows().alias(_KEY_HASH))
+        if own[_KEY_HASH].n_unique() == len(own):
+            return own
+        own = own.filter(pl.struct(_KEY_HASH, pl.col(self.output).str.strip_chars()).is_first_distinct())
+        if len(repeats := own.filter(~pl.col(_KEY_HASH).is_first_distinct())):
             problem = f"{system} already has another output for segment {quoted(repeats[_ID][0])}. Keep one of them."
             raise self._rows.error(repeats[ROW][0], problem)
         return own
 
     def _check_has_all(self, system: str, own: pl.DataFrame, other: str, others: pl.DataFrame) -> None:
-        if len(lacking := others.join(own, on=_KEY, how="anti", maintain_order="left")):
+        if len(lacking := others.join(own, on=_KEY_HASH, how="anti", maintain_order="left")):
             raise self._rows.error(
                 lacking[ROW][0],
                 f"{other} has segment {quoted(lacking[_ID][0])}, but {system} does not. "
@@ -156,8 +172,7 @@ def long_feeds(
     try:
         spool = _Spool(opening.stack.enter_context(TemporaryFile(prefix="mtscore-")))  # noqa: SIM115
         table = _LongTable(rows, layout, spool)
-        for piece in pieces:
-            table.add(piece)
+        table.add_all(pieces)
         if not table.systems:
             raise InputError(f"{rows.file.name} has no rows. A table needs one for each segment.")
         table.align()

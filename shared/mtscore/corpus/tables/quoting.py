@@ -5,6 +5,8 @@ from enum import Enum, auto
 
 import numpy as np
 
+from mtscore.corpus.tables.rows import count_of
+
 _QUOTE = ord('"')
 QUOTED_CELL = re.compile(rb'"([^"]*(?:""[^"]*)*)"')
 
@@ -30,7 +32,7 @@ def first_stray(data: bytes, separator: str) -> int | None:
 
 def end_of_rows(data: bytes) -> int:
     """Where the last row ends that leaves no quoted cell open."""
-    end, is_open = len(data), data.count(b'"') % 2
+    end, is_open = len(data), count_of(b'"', data) % 2
     while is_open:
         start = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1
         end, is_open = start, (is_open + data.count(b'"', start, end)) % 2

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from mtscore.corpus.streams import NOT_TEXT, InputFile
-from mtscore.corpus.tables.rows import PIECE_ROWS, ROW, Rows, cell, whole_lines
+from mtscore.corpus.tables.rows import PIECE_ROWS, ROW, Rows, cell, count_of, whole_lines
 from mtscore.errors import InputError
 
 _SAMPLE = 1000
@@ -28,7 +28,7 @@ def read_json_lines(file: InputFile) -> Rows:
     def frames() -> Iterator[pl.DataFrame]:
         line = 1
         for block in chain([first], blocks) if schema else ():
-            count = block.count(b"\n")
+            count = count_of(b"\n", block)
             try:
                 frame = pl.read_ndjson(block, schema=schema)
             except _DAMAGE:  # Python names the line, and takes the NaN that it writes itself.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 
 from mtscore.corpus.bad_lines import not_text
@@ -61,6 +62,11 @@ def find_header(top: Sequence[Sequence[str]], recognize: Recognizer) -> tuple[tu
     return best
 
 
+def count_of(byte: bytes, data: bytes) -> int:
+    """Several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == byte[0]))
+
+
 def whole_lines(file: InputFile) -> Iterator[bytes]:
     """The text as UTF-8, in pieces that end with a line feed."""
     held, size, line, is_first, ends_with_cr = [], 0, 1, True, False
@@ -71,7 +77,7 @@ def whole_lines(file: InputFile) -> Iterator[bytes]:
         size += len(block)
         if size >= PIECE_BYTES and (end := block.rfind(b"\n") + 1):
             piece = b"".join([*held[:-1], block[:end]])
-            held, size, line = [block[end:]], len(block) - end, line + piece.count(b"\n")
+            held, size, line = [block[end:]], len(block) - end, line + count_of(b"\n", piece)
             yield piece
         elif size > LONGEST_ROW:
             line += sum(block.count(b"\n") for block in held)
