@@ -1,8 +1,12 @@
-"""`mtscore score` on a million pairs in each input format, beside the same job from line files."""
+"""What each input format adds to `mtscore score` on a million pairs in line files.
+
+Only the reading differs, and a whole job's time can vary by more than that. So by default the reading is timed alone.
+"""
 
 import argparse
 import gzip
 import lzma
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -20,6 +24,13 @@ from tests.servers import MTSCORE
 from tests.site import Site
 
 SEGMENTS_PER_DOCUMENT = 20
+_READ = """
+import sys
+from mtscore.corpus.files import CorpusFiles
+with CorpusFiles(inputs=sys.argv[1:]).open() as corpus:
+    for batch in corpus.batches(2_500_000, 50_000):
+        pass
+"""
 
 
 def _long(wide):
@@ -81,11 +92,16 @@ def _write(name, corpora, line_files, segments):
     return str(path)
 
 
+def _read(paths, rounds):
+    return min(timed([sys.executable, "-c", _READ, *paths]) for _ in range(rounds))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("formats", nargs="*", default=[*TABLES, *OTHERS], help="by default: %(default)s")
     parser.add_argument("--systems", type=int, default=1, help="among which the pairs are shared")
     parser.add_argument("--corpora", type=Path, help="a folder in which to keep the generated files between runs")
+    parser.add_argument("--whole", action="store_true", help="time a whole job for each format")
     options = parser.parse_args()
     segments = 1_000_000 // options.systems
     report.heading(f"Input formats: {segments:,} segments × {options.systems}, 14 metrics, stored")
@@ -100,12 +116,14 @@ def main():
             return measured
 
         score(*write_corpus(folder, 100, 1))  # Compiles the kernels, if need be.
-        base, peak = score(*lines)
-        report.line("Line files", f"{base:.1f} s, {peak:,.0f} MB")
+        job, peak = score(*lines)
+        report.line("The job, from line files", f"{job:.1f} s, {peak:,.0f} MB")
+        base = job if options.whole else _read(lines[1:], 2)[0]
         for name, path in paths.items():
-            seconds, peak = score(path)
-            added, must = 100 * (seconds / base - 1), 30 if name in TABLES else None
-            report.line(name, f"{seconds:.1f} s, {peak:,.0f} MB", added, must, unit="% more", at_most=True)
+            seconds, peak = score(path) if options.whole else _read([path], 2 if name in TABLES else 1)
+            added, must = 100 * (seconds - base) / job, 30 if name in TABLES else None
+            measured = f"{seconds:.1f} s against {base:.1f} s, {peak:,.0f} MB"
+            report.line(name, measured, added, must, unit="% more", at_most=True)
 
 
 if __name__ == "__main__":
