@@ -1,7 +1,9 @@
 """`score --extend` gives the job that scoring all systems together would."""
 
 from contextlib import closing
+from datetime import timedelta
 
+import numpy as np
 import pytest
 
 from mtscore.corpus.files import CorpusFiles
@@ -13,8 +15,10 @@ from mtscore.jobs.scoring.submit import submit_scoring
 from mtscore.settings import Settings
 from mtscore.store.batches import read_statistics
 from mtscore.store.corpus import read_text
+from mtscore.store.pruning import plan_pruning, prune_jobs
 from mtscore.store.removal import delete_job
 from mtscore.store.schema import Store
+from mtscore.store.segment_scores import read_segment_scores
 from mtscore.store.summary import read_summary
 from tests.site import Site
 
@@ -51,7 +55,12 @@ def test_extending_twice_equals_scoring_together_even_without_the_parent(anywher
 
     assert read_summary(store, job.id).scores == read_summary(store, whole.id).scores
     assert job.reference_fingerprint == whole.reference_fingerprint
-    for table in ("segment_score", "segment_label", "batch"):
+    ours, theirs = (
+        site.sql(f"SELECT * FROM scores_by_segment WHERE job = {each.id} ORDER BY 3, 4") for each in (job, whole)
+    )
+    assert [row[1:] for row in ours] == [row[1:] for row in theirs] != []
+    assert np.array_equal(*(read_segment_scores(store, each, ["nist"])["nist"] for each in (job, whole)))
+    for table in ("segment_label", "batch"):
         ours, theirs = (
             site.sql(f"SELECT * FROM {table} WHERE job_id = {each.id} ORDER BY 2, 3") for each in (job, whole)
         )
@@ -62,6 +71,8 @@ def test_extending_twice_equals_scoring_together_even_without_the_parent(anywher
     ).all()
     kept = site.sql(f"SELECT DISTINCT name FROM artifact WHERE job_id = {job.id} ORDER BY 1")
     assert kept == [("references",), ("statistics",), ("systems",)]
+    prune_jobs(store, plan_pruning(store, timedelta(0), keep_summary=True))
+    assert site.sql("SELECT count(*) FROM segment_score") == [(0,)]
 
 
 def test_what_cannot_be_added_is_refused(anywhere):
@@ -78,6 +89,8 @@ def test_what_cannot_be_added_is_refused(anywhere):
             extend(store, parent, *systems)
     with pytest.raises(InputError, match="takes the metrics setting from job 1"):
         ScoringChoices(systems=[new], metrics=["bleu"]).extension(parent)
+    delete_job(store, run_embedded(store, extend(store, parent, new).id).id)
+    assert site.sql("SELECT job_id, count(*) FROM segment_score GROUP BY 1") == [(parent.id, 2)]
     with pytest.raises(JobError, match="deleted or pruned"):
         submit_extension(store, ExtensionRequest(parent, CorpusFiles(inputs=[new])), lambda _: delete_job(store, 1))
     assert site.sql("SELECT id FROM job") == []

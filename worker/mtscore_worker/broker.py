@@ -92,9 +92,7 @@ class Broker:
             message |= {"batch": shard.part, "store": store.uuid}
             with self._explained(), self.app.producer_or_acquire() as producer:
                 producer.connection.ensure_connection(max_retries=0)
-                self.app.send_task(
-                    TASK, kwargs=message, queue=queue_of(store.uuid, str(shard.queue)), producer=producer
-                )
+                self.app.send_task(TASK, kwargs=message, queue=queue_of(store.uuid, shard.queue), producer=producer)
 
     def queue_length(self, store: Store) -> int:
         """The messages that wait for a worker, in all queues that have work."""

@@ -28,9 +28,10 @@ def discard(job_id: int, name: str, part: int | None = None) -> Write:
     return lambda connection: connection.execute(delete(_ARTIFACTS).where(*_matching(job_id, name, part)))
 
 
-def fetch(store: Store, job_id: int, name: str, part: int | None = None) -> list[bytes]:
-    """The pieces of one part, or of all parts, in order."""
+def fetch(store: Store, job_id: int, name: str, part: int | None = None, piece: int | None = None) -> list[bytes]:
+    """One piece, or those of one part, or those of all parts, in order."""
     query = select(_ARTIFACTS.c.data).where(*_matching(job_id, name, part))
+    query = query if piece is None else query.filter_by(piece=piece)
     with store.reading() as connection:
         return list(connection.scalars(query.order_by(_ARTIFACTS.c.part, _ARTIFACTS.c.piece)))
 

@@ -30,8 +30,16 @@ def read_statistics(store: Store, job: Job, part: int, names: Collection[str]) -
     if not (stored := artifacts.fetch(store, job.id, STATISTICS, part)):
         require_data(get_job(store, job.id))
         raise JobError(f"Job {job.id} has no statistics for batch {part + 1}. Score the corpus again.")
-    arrays = unpack(stored[0], names)[1]
-    return {name: np.moveaxis(arrays[name], 0, 2) for name in names}
+    return join_statistics([unpack(piece, names)[1] for piece in stored], job.spec["systems"])
+
+
+def join_statistics(pieces: list[dict[str, NDArray[np.int64]]], systems: int) -> dict[str, NDArray[np.int64]]:
+    """Where the last piece has all systems, as for consensus, it supersedes the others."""
+    joined = {
+        name: last if last.shape[2] == systems else np.concatenate([piece[name] for piece in pieces], axis=2)
+        for name, last in pieces[-1].items()
+    }
+    return {name: np.moveaxis(values, 0, 2) for name, values in joined.items()}
 
 
 def label_keys(store: Store, job_id: int) -> list[str]:

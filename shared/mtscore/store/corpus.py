@@ -28,7 +28,13 @@ def batch_span(store: Store, job_id: int, part: int) -> tuple[int, int]:
 def read_text(store: Store, job: Job, role: str, part: int) -> list[list[str]]:
     """One batch's lines, as they were submitted, from each file of "references", "systems" or "source"."""
     stored = artifacts.fetch(store, job.id, role, part)
-    return [lines for packed in stored for lines in unpack_lines(packed, job.spec.get(role, 1))]
+    return unpack_lines(stored, job.spec.get(role, 1)) if stored else []
+
+
+def read_new_systems(store: Store, job: Job, part: int) -> list[list[str]]:
+    """Those that the job did not inherit. A piece of "systems" is numbered by its first system."""
+    stored = artifacts.fetch(store, job.id, "systems", part, piece=job.spec["inherited"])
+    return unpack_lines(stored, job.spec["systems"] - job.spec["inherited"])
 
 
 def save_skipped(job_id: int, skipped: Sequence[SkippedLine]) -> Write:

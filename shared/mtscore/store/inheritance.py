@@ -9,9 +9,12 @@ from sqlmodel import SQLModel
 
 from mtscore.errors import JobError
 from mtscore.store import tables
+from mtscore.store.corpus import SKIPPED
 from mtscore.store.jobs import JOBS
 from mtscore.store.shards import Write
 from mtscore.store.tables import JobState, table_of
+
+_KEPT_ARTIFACTS = ("references", "systems", "source", tables.STATISTICS, SKIPPED)
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,13 @@ class Inheritance:
     parent_id: int
     job_id: int
 
-    def artifact(self, name: str, part: int, renamed: str | None = None) -> Write:
+    def artifacts(self, part: int) -> Write:
         columns = table_of(tables.Artifact).c
-        return self._copy(tables.Artifact, columns.name == name, columns.part == part, name=renamed or name)
+        return self._copy(tables.Artifact, columns.name.in_(_KEPT_ARTIFACTS), columns.part == part)
 
-    def segment_scores(self, run: slice) -> Write:
-        segment = table_of(tables.SegmentScore).c.segment
-        return self._copy(tables.SegmentScore, segment.between(run.start + 1, run.stop))
+    def systems(self, *, rescored: bool) -> Write:
+        """Their rows in `segment_score` stay where they are, unless they are to be written anew."""
+        return self._copy(tables.JobSystem, **({"scored_in": self.job_id} if rescored else {}))
 
     def the_rest(self, rescored: Collection[str], dropped: Collection[str]) -> Write:
         """Labels, judgments, metrics, and the scores of all metrics but these. Write this last.

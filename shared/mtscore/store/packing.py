@@ -1,4 +1,4 @@
-"""How an artifact's bytes are laid out. Each is compressed by Zstandard, with a checksum."""
+"""How an artifact's bytes are laid out. Each is one Zstandard frame with a checksum."""
 
 import json
 from collections.abc import Container
@@ -19,9 +19,9 @@ def join_lines(lines: list[str]) -> bytes:
     return b"\n".join([*map(str.encode, lines), b""])
 
 
-def unpack_lines(packed: bytes, files: int) -> list[list[str]]:
-    """The reverse of compressing several files' `join_lines`, one after another, into one frame or more."""
-    lines = zstandard.ZstdDecompressor().decompressobj(read_across_frames=True).decompress(packed).decode().split("\n")
+def unpack_lines(pieces: list[bytes], files: int) -> list[list[str]]:
+    """The reverse of compressing several files' `join_lines`, one after another, into one piece or more."""
+    lines = b"".join(map(zstandard.decompress, pieces)).decode().split("\n")
     size = (len(lines) - 1) // files
     return [lines[file * size : (file + 1) * size] for file in range(files)]
 

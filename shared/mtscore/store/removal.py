@@ -10,7 +10,7 @@ from sqlmodel import SQLModel
 
 from mtscore.store.jobs import JOBS, SHARDS
 from mtscore.store.schema import Store
-from mtscore.store.tables import Artifact, JobState, table_of
+from mtscore.store.tables import Artifact, JobState, JobSystem, SegmentScore, table_of
 
 _ROWS_AT_ONCE = 20_000
 _ROWS_LIKE_AN_ARTIFACT = 1_000
@@ -19,6 +19,7 @@ _TURN_SECONDS = 0.5
 _PAUSE_SECONDS = 0.11
 """A process that waits for SQLite's lock tries it every tenth of a second."""
 
+_SCORES, _SYSTEMS = table_of(SegmentScore), table_of(JobSystem)
 JOB_TABLES = [table for table in SQLModel.metadata.tables.values() if "job_id" in table.c]
 
 
@@ -50,11 +51,14 @@ class Remover:
 
     def empty(self, job_id: int, tables: Sequence[Table]) -> None:
         """Delete a job's rows from each table in turn. A small job takes one transaction."""
-        left, start = list(tables), None
+        # Segment scores go first, while `job_system` still tells whose they are.
+        left = [(_SCORES, owner) for owner in self._unshared_scores(job_id)]
+        left += [(table, job_id) for table in tables if table is not _SCORES]
+        start = None
         while left:
             with self.writing() as connection:
                 self._lease(connection, job_id)
-                while left and not (start := _delete_some(connection, left[0], job_id, start)):
+                while left and not (start := _delete_some(connection, *left[0], start)):
                     del left[0]
 
     def return_free_space(self) -> None:
@@ -66,6 +70,18 @@ class Remover:
                     connection.exec_driver_sql("PRAGMA incremental_vacuum(1)").close()
                 if connection.exec_driver_sql("PRAGMA freelist_count").scalar_one() in (0, free):
                     return
+
+    def _unshared_scores(self, job_id: int) -> list[int]:
+        """A job shares segment scores with those that extend it. The last of them to be removed deletes the rows."""
+        owners = select(_SYSTEMS.c.scored_in).filter_by(job_id=job_id)
+        users = _SYSTEMS.alias()
+        needed = (
+            select(users.c.scored_in)
+            .join(JOBS, JOBS.c.id == users.c.job_id)
+            .where(users.c.scored_in.in_(owners), JOBS.c.state != JobState.DELETING, JOBS.c.pruned_at.is_(None))
+        )
+        with self.store.reading() as connection:
+            return list(connection.scalars(owners.except_(needed)))
 
     def _lease(self, connection: Connection, job_id: int, **fields: Any) -> None:
         until = self.store.now + self.store.lease_seconds

@@ -19,7 +19,16 @@ from mtscore.store.jobs import get_job
 from mtscore.store.pruning import require_data
 from mtscore.store.schema import Store
 from mtscore.store.shards import Write
-from mtscore.store.tables import WIDE_COLUMNS, CorpusScore, Job, JobMetric, OutsideScore, SegmentScore, table_of
+from mtscore.store.tables import (
+    WIDE_COLUMNS,
+    CorpusScore,
+    Job,
+    JobMetric,
+    JobSystem,
+    OutsideScore,
+    SegmentScore,
+    table_of,
+)
 
 Array = NDArray[np.float64]
 Scores = dict[str, Array]
@@ -145,9 +154,9 @@ def _read(
     systems: int,
     **same: Any,
 ) -> list[Array]:
-    query = select(table.c.segment, table.c.system, *(table.c[name] for name in columns)).filter_by(
-        job_id=job_id, **same
-    )
+    owners = select(table_of(JobSystem).c.scored_in).filter_by(job_id=job_id) if table is _WIDE else [job_id]
+    query = select(table.c.segment, table.c.system, *(table.c[name] for name in columns))
+    query = query.filter_by(**same).where(table.c.job_id.in_(owners))
     rows = connection.execute(query.where(table.c.segment.between(first, first + count - 1))).cursor.fetchall()
     values = np.fromiter(chain.from_iterable(rows), np.float64).reshape(-1, len(columns) + 2)
     scores = np.full((len(columns), count, systems), np.nan)

@@ -11,7 +11,10 @@ from sqlalchemy import JSON, DateTime, Double, Index, Table
 from sqlmodel import Field, SQLModel
 
 STATISTICS = "statistics"
-"""The artifact that holds a batch's statistics, each as (fields, segments, systems)."""
+"""The artifact that holds a batch's statistics, each as (fields, segments, systems).
+
+An extended job has one more piece than its parent, for the systems that it added.
+"""
 
 
 class JobState(StrEnum):
@@ -80,8 +83,8 @@ class Shard(SQLModel, table=True):
     part: int = Field(primary_key=True)
     step: str
     """The name of the function that runs it."""
-    queue: str | None
-    """Only workers that listen to this queue run it. None for the usual one."""
+    queue: str
+    """Only workers that listen to this queue run it."""
     label: str
     """What it covers, for people: "segments 1-5000"."""
     work: float = Field(sa_type=Double)
@@ -133,6 +136,8 @@ class JobSystem(SQLModel, table=True):
     job_id: int = Field(primary_key=True)
     position: int = Field(primary_key=True)
     name: str
+    scored_in: int = Field(index=True)
+    """The job under whose id its `segment_score` rows are: this one, or one that this extends."""
 
 
 class JobMetric(SQLModel, table=True):

@@ -1,4 +1,4 @@
-"""Making a job that is a finished one with more systems. It copies what it inherits, so it outlives its parent."""
+"""Making a job that is a finished one with more systems. It goes on working when its parent is removed."""
 
 import hashlib
 from collections.abc import Callable
@@ -20,13 +20,13 @@ from mtscore.metrics.consensus import CONSENSUS
 from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
 from mtscore.store.batches import batch_segments
-from mtscore.store.corpus import SKIPPED, read_text, skipped_lines
+from mtscore.store.corpus import read_text, skipped_lines
 from mtscore.store.inheritance import Inheritance
 from mtscore.store.jobs import SCORING, job_tags
 from mtscore.store.packing import compress, join_lines
 from mtscore.store.schema import Store
 from mtscore.store.summary import Summary, read_summary
-from mtscore.store.tables import STATISTICS, Job
+from mtscore.store.tables import Job
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def submit_extension(store: Store, request: ExtensionRequest, on_progress: Calla
                 sizes = [batch.stop - batch.start for batch in batches]
                 for part, added in enumerate(corpus.batches_of(sizes, f"job {parent.id}")):
                     encoded = [*map(join_lines, added.systems)]
-                    store_next(partial(_store_batch, upload, heir, spec, part, batches[part], b"".join(encoded)))
+                    store_next(partial(_store_batch, upload, heir, part, spec["inherited"], b"".join(encoded)))
                     for digest, text in zip(digests, encoded, strict=True):
                         digest.update(text)
                     references, source = (read_text(store, parent, role, part) for role in ("references", "source"))
@@ -66,9 +66,9 @@ def submit_extension(store: Store, request: ExtensionRequest, on_progress: Calla
             rescored = [*spec["signatures"], *spec["combinations"]] if steps.rescores_all(spec) else []
             return upload.seal(
                 plan_stages(spec, batches),
-                heir.artifact(SKIPPED, 0),
+                heir.systems(rescored=bool(rescored)),
                 heir.the_rest(rescored, dropped=spec["outdated"]),
-                insert_systems(upload.job_id, [*summary.systems, *corpus.systems]),
+                insert_systems(upload.job_id, corpus.systems, spec["inherited"]),
                 tags=job_tags(store, parent.id) | request.tags,
                 spec=spec,
                 fingerprint=fingerprint(parent.fingerprint, corpus.systems, [each.hexdigest() for each in digests]),
@@ -112,14 +112,5 @@ def _extended_spec(parent: Job, summary: Summary, added: int) -> dict[str, Any]:
     }
 
 
-def _store_batch(upload: Upload, heir: Inheritance, spec: dict[str, Any], part: int, run: slice, added: bytes) -> None:
-    # Frames can follow each other, so the parent's text need not be unpacked.
-    inherited = b"".join(artifacts.fetch(upload.store, heir.parent_id, "systems", part))
-    new = compress(added)
-    upload.write(
-        artifacts.put(upload.job_id, [Packed("systems", part, inherited + new), Packed(steps.ADDED, part, new)]),
-        heir.artifact("references", part),
-        heir.artifact("source", part),
-        heir.artifact(STATISTICS, part, renamed=steps.INHERITED),
-        *([] if steps.rescores_all(spec) else [heir.segment_scores(run)]),
-    )
+def _store_batch(upload: Upload, heir: Inheritance, part: int, piece: int, added: bytes) -> None:
+    upload.write(heir.artifacts(part), artifacts.put(upload.job_id, [Packed("systems", part, compress(added), piece)]))

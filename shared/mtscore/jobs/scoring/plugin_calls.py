@@ -9,7 +9,7 @@ from mtscore.errors import InputError, JobError, unknown_name
 from mtscore.plugins import PluginMetric, find_plugin, installed_plugins
 from mtscore.queues import check_queue
 from mtscore.store.batches import batch_segments
-from mtscore.store.corpus import read_text
+from mtscore.store.corpus import read_new_systems, read_text
 from mtscore.store.schema import Store
 from mtscore.store.segment_scores import Scores, outside_metric_name
 from mtscore.store.tables import Job
@@ -64,9 +64,9 @@ def make_call(store: Store, job: Job, part: int) -> tuple[slice, Scores]:
     [call] = islice(plugin_calls(plugins, batches), part, part + 1)
     plugin = require_plugin(call.metric, plugins[call.metric]["signature"], job.spec["references"])
     start, stop = call.segments.start - batches[call.batch].start, call.segments.stop - batches[call.batch].start
+    given = (read_text(store, job, role, call.batch) for role in ("references", "source"))
     systems, references, source = (
-        [lines[start:stop] for lines in read_text(store, job, role, call.batch)]
-        for role in ("systems", "references", "source")
+        [lines[start:stop] for lines in files] for files in (read_new_systems(store, job, call.batch), *given)
     )
-    scores = plugin.score(systems[job.spec["inherited"] :], references, source[0] if source else None)
+    scores = plugin.score(systems, references, source[0] if source else None)
     return call.segments, {call.metric: scores}

@@ -20,9 +20,10 @@ from mtscore.metrics.registry import METRICS, measure
 from mtscore.scoring import score_systems
 from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
+from mtscore.store.batches import join_statistics
 from mtscore.store.bulk import insert_rows
-from mtscore.store.corpus import batch_span, read_text
-from mtscore.store.packing import pack, unpack, unpack_lines
+from mtscore.store.corpus import batch_span, read_new_systems, read_text
+from mtscore.store.packing import pack, unpack
 from mtscore.store.schema import Store
 from mtscore.store.segment_scores import Scores, insert_segment_scores
 from mtscore.store.shards import Outcome
@@ -32,7 +33,6 @@ SPLIT_NGRAMS, COUNT_NGRAMS, SCORE, CALL_PLUGIN, TOTAL = "split n-grams", "count 
 
 # These last only until the stage that reads them has committed.
 _ROUTES, _PARCELS, _PARCEL_SIZES, _COUNTS, _SUMS = "routes", "parcels", "parcel sizes", "counts", "sums"
-ADDED, INHERITED = "added systems", "inherited statistics"
 
 Statistics = dict[str, Integers]
 
@@ -88,40 +88,34 @@ def rescores_all(spec: dict[str, Any]) -> bool:
     return CONSENSUS.name in spec["signatures"]
 
 
-def _statistics(store: Store, job: Job, part: int, metrics: list[Metric], options: Options) -> tuple[Statistics, int]:
-    """Those of all systems, and how many segments Unicode normalisation changed."""
+def _measure(store: Store, job: Job, part: int, metrics: list[Metric], options: Options) -> tuple[Statistics, int]:
+    """The statistics that the job does not inherit, and how many segments Unicode normalisation changed."""
     counts = _reference_counts(store, job, part) if job.spec["partitions"] else None
-    references = read_text(store, job, "references", part)
-    if not (inherited := job.spec["inherited"]):
-        batch = Batch(references, read_text(store, job, "systems", part), options, counts)
+    batch = Batch(read_text(store, job, "references", part), read_new_systems(store, job, part), options, counts)
+    if not (job.spec["inherited"] and rescores_all(job.spec)):
         return measure(batch, metrics), batch.composed_segments
-    [added], [earlier] = (artifacts.fetch(store, job.id, name, part) for name in (ADDED, INHERITED))
-    batch = Batch(references, unpack_lines(added, job.spec["systems"] - inherited), options, counts)
-    kept = unpack(earlier)[1]
-    statistics = {
-        name: np.moveaxis(np.concatenate([kept[name], np.moveaxis(values, 2, 0)], axis=2), 0, 2)
-        for name, values in measure(batch, [metric for metric in metrics if metric is not CONSENSUS]).items()
-    }
-    if rescores_all(job.spec):
-        statistics |= measure(Batch([], read_text(store, job, "systems", part), options), [CONSENSUS])
-    return statistics, batch.composed_segments
+    everybody = Batch([], read_text(store, job, "systems", part), options)
+    others = [metric for metric in metrics if metric is not CONSENSUS]
+    return measure(batch, others) | measure(everybody, [CONSENSUS]), batch.composed_segments
 
 
 def _score(store: Store, job: Job, part: int) -> Outcome:
     options, metrics = settings_of(job)
-    statistics, composed = _statistics(store, job, part, metrics, options)
-    first_system = 0 if rescores_all(job.spec) else job.spec["inherited"]
-    fresh = {name: values[:, first_system:] for name, values in statistics.items()}
+    fresh, composed = _measure(store, job, part, metrics, options)
+    piece, first_system = {name: np.moveaxis(values, 2, 0) for name, values in fresh.items()}, job.spec["inherited"]
+    if first_system and rescores_all(job.spec):
+        earlier = [unpack(each)[1] for each in artifacts.fetch(store, job.id, STATISTICS, part)]
+        fresh, first_system = join_statistics([*earlier, piece], job.spec["systems"]), 0
     scores = {metric.name: metric.score_segments(fresh[metric.statistic.name], options) for metric in metrics}
     combined = {name: combine(Combination.from_json(saved), scores) for name, saved in job.spec["combinations"].items()}
     packed = [
-        Packed(STATISTICS, part, pack(None, {name: np.moveaxis(values, 2, 0) for name, values in statistics.items()})),
+        Packed(STATISTICS, part, pack(None, piece), job.spec["inherited"]),
         Packed(_SUMS, part, _pack_sums(fresh, combined, composed)),
     ]
     first_segment = batch_span(store, job.id, part)[0]
     return Outcome(
         [
-            *(artifacts.discard(job.id, name, part) for name in (_ROUTES, _COUNTS, ADDED, INHERITED)),
+            *(artifacts.discard(job.id, name, part) for name in (_ROUTES, _COUNTS)),
             artifacts.put(job.id, packed),
             *(insert_segment_scores(job.id, first_segment, scores | combined, first_system) if scores else []),
         ]

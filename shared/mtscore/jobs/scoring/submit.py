@@ -112,8 +112,9 @@ def _submit(store: Store, request: ScoringRequest, corpus: Corpus, on_progress: 
         )
 
 
-def insert_systems(job_id: int, names: Sequence[str]) -> Write:
-    return insert_rows(JobSystem, job_id, [{"position": at, "name": name} for at, name in enumerate(names)])
+def insert_systems(job_id: int, names: Sequence[str], first: int = 0) -> Write:
+    rows = [{"position": position, "name": name, "scored_in": job_id} for position, name in enumerate(names, first)]
+    return insert_rows(JobSystem, job_id, rows)
 
 
 def start_checks(corpus: Corpus, options: Options) -> InputChecks:

@@ -22,12 +22,14 @@ def _create(name: str, key: dict[str, Any], required: dict[str, Any], optional: 
     )
 
 
-def _create_view(name: str, table: str, columns: str, jobs: str = "job.pruned_at IS NULL") -> None:
+def _create_view(
+    name: str, table: str, columns: str, jobs: str = "job.pruned_at IS NULL", owner: str = "job_id"
+) -> None:
     """By default a job leaves the view at once when its pruning begins, and not row by row."""
     op.execute(
         f"CREATE VIEW {name} AS SELECT job.id AS job, job.name AS job_name, job_system.name AS system, {columns} "
-        f"FROM {table} AS scores JOIN job ON job.id = scores.job_id AND job.state = 'done' AND {jobs} "
-        "JOIN job_system ON job_system.job_id = scores.job_id AND job_system.position = scores.system"
+        f"FROM job JOIN job_system ON job_system.job_id = job.id AND job.state = 'done' AND {jobs} "
+        f"JOIN {table} AS scores ON scores.job_id = job_system.{owner} AND scores.system = job_system.position"
     )
 
 
@@ -52,15 +54,16 @@ def upgrade() -> None:
     _create(
         "shard",
         job | {"stage": number, "part": number},
-        {"step": text, "label": text, "work": real, "attempts": number, "lease_until": real},
-        {"queue": text, "token": text, "published_at": real, "error": text},
+        {"step": text, "queue": text, "label": text, "work": real, "attempts": number, "lease_until": real},
+        {"token": text, "published_at": real, "error": text},
     )
     _create("artifact", job | {"name": text, "part": number, "piece": number}, {"data": sa.LargeBinary})
     if op.get_bind().dialect.name == "postgresql":  # The data is compressed already.
         op.execute("ALTER TABLE artifact ALTER COLUMN data SET STORAGE EXTERNAL")
     _create("batch", job | {"part": number}, {"first_segment": number, "last_segment": number})
     _create("segment_label", job | {"key": text, "first_segment": number}, {"last_segment": number, "value": text})
-    _create("job_system", job | {"position": number}, {"name": text})
+    _create("job_system", job | {"position": number}, {"name": text, "scored_in": number})
+    op.create_index("ix_job_system_scored_in", "job_system", ["scored_in"])
     _create(
         "job_metric",
         job | {"name": text},
@@ -83,6 +86,6 @@ def upgrade() -> None:
 
     wide = ", ".join(f'scores."{metric}"' for metric in _WIDE_METRICS.split())
     _create_view("scores_by_system", "corpus_score", "scores.metric, scores.score", jobs="TRUE")
-    _create_view("scores_by_segment", "segment_score", f"scores.segment, {wide}")
+    _create_view("scores_by_segment", "segment_score", f"scores.segment, {wide}", owner="scored_in")
     _create_view("outside_scores_by_segment", "outside_score", "scores.segment, scores.metric, scores.score")
     _create_view("judgments_by_segment", "judgment", "scores.segment, scores.rater, scores.score")
