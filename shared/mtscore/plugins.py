@@ -124,5 +124,5 @@ def _import_plugin(name: str) -> PluginMetric:
     except Exception as error:
         raise JobError(f"The plugin {name} ({entry.value}) cannot be imported: {error!r}.") from None
     if not isinstance(plugin, Plugin):
-        raise JobError(f"The entry point {name} ({entry.value}) is not an mtscore.Plugin. Tell its authors.")
+        raise JobError(f"The entry point {name} ({entry.value}) is not an mtscore.plugins.Plugin. Tell its authors.")
     return PluginMetric(name, plugin)

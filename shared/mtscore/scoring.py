@@ -8,9 +8,10 @@ import numpy as np
 
 from mtscore.corpus.held_columns import Lines, References
 from mtscore.metrics.held_corpus import HeldCorpus, IndexedReferences, Measured, output_columns
-from mtscore.metrics.metric import Metric, exact_sum
+from mtscore.metrics.metric import FIXED_POINT, Metric, exact_sum, to_fixed_point
 from mtscore.metrics.options import Options
-from mtscore.metrics.registry import METRICS, choose_metrics
+from mtscore.metrics.registry import METRICS, choose_with_plugins
+from mtscore.plugins import PluginMetric
 from mtscore.results import Scores, SystemScores
 
 _ONLY = "hypotheses"
@@ -52,6 +53,7 @@ def score_systems(
     references: References = (),
     metrics: str | Iterable[str] | None = None,
     *,
+    source: Lines | None = None,
     language: str | None = None,
     **options: Unpack[ScoringOptions],
 ) -> SystemScores:
@@ -61,19 +63,22 @@ def score_systems(
         systems: Each system's output, a string per segment. A dataframe with a column per system will do.
         references: One list of strings, or a list of such lists, one per reference file. Arrays and
             pandas or Polars columns serve as lists.
-        metrics: Their names. The default is the fourteen standard ones.
+        metrics: Their names, built in or of installed plugins. The default is the fourteen standard ones.
+        source: A string per segment, for the plugins that need it.
         language: A pair such as "en-zh", or the target alone. Without it, the references' script decides.
         options: See `ScoringOptions`.
 
     Raises:
         InputError: The lists differ in length, hold something other than strings, or an option is unknown.
     """
-    held = HeldCorpus(systems, references)
-    chosen = choose_metrics(metrics, len(held.references), len(held.names))
+    held = HeldCorpus(systems, references, source)
+    chosen, plugins = choose_with_plugins(metrics, len(held.references), len(held.names), has_source=bool(held.source))
     settings = Options.choose(held.script(language), **options)
-    return _collect(
-        held.statistics(chosen, settings), held.names, held.segments, chosen, settings, len(held.references)
-    )
+    measured = held.statistics(chosen, settings)
+    results = _collect(measured, held.names, held.segments, chosen, settings, len(held.references))
+    for plugin in plugins:
+        _add_plugin(results, plugin, held.systems, held.references, held.source)
+    return results
 
 
 class Scorer:
@@ -89,11 +94,12 @@ class Scorer:
         references: References,
         metrics: str | Iterable[str] | None = None,
         *,
+        source: Lines | None = None,
         language: str | None = None,
         **options: Unpack[ScoringOptions],
     ) -> None:
-        self._index = IndexedReferences(references, metrics, language, **options)
-        self._keywords: dict[str, Any] = {"language": language, **options}
+        self._index = IndexedReferences(references, source, metrics, language, **options)
+        self._keywords: dict[str, Any] = {"source": self._index.source, "language": language, **options}
 
     def score(self, hypotheses: Lines) -> Scores:
         return self.score_systems({_ONLY: hypotheses})[_ONLY]
@@ -101,12 +107,18 @@ class Scorer:
     def score_systems(self, systems: Mapping[str, Lines]) -> SystemScores:
         index, outputs = self._index, output_columns(systems)
         names, segments = [each.name for each in outputs], len(outputs[0].lines)
-        return _collect(index.statistics(outputs), names, segments, index.metrics, index.options, len(index.columns))
+        measured = index.statistics(outputs)
+        results = _collect(measured, names, segments, index.metrics, index.options, len(index.columns))
+        for plugin in index.plugins:
+            said, expected = ([each.lines for each in columns] for columns in (outputs, index.columns))
+            _add_plugin(results, plugin, said, expected, index.source)
+        return results
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process is sent the text, and indexes it for itself."""
         references = {column.name: column.lines for column in self._index.columns}
-        return partial(Scorer, **self._keywords), (references, [metric.name for metric in self._index.metrics])
+        names = [each.name for each in self._index.metrics] + [each.name for each in self._index.plugins]
+        return partial(Scorer, **self._keywords), (references, names)
 
 
 def _collect(
@@ -132,6 +144,24 @@ def _collect(
         )
         for index, system in enumerate(systems)
     )
+
+
+def _add_plugin(
+    results: SystemScores,
+    plugin: PluginMetric,
+    systems: list[list[str]],
+    references: list[list[str]],
+    source: list[str] | None,
+) -> None:
+    """The calls are no larger than a job's, and the mean is summed in fixed point as a job's is."""
+    scores, step = np.empty((len(systems[0]), len(systems))), plugin.segments_per_call(len(systems))
+    for run in (slice(start, start + step) for start in range(0, len(scores), step)):
+        said, expected = ([lines[run] for lines in columns] for columns in (systems, references))
+        scores[run] = plugin.score(said, expected, source and source[run])
+    means = exact_sum(to_fixed_point(scores)) / FIXED_POINT / len(scores)
+    for result, mean, segments in zip(results.values(), means, scores.T.copy(), strict=True):
+        result.corpus[plugin.name], result.segments[plugin.name] = mean, segments
+        result.signatures[plugin.name] = plugin.signature(len(references))
 
 
 @lru_cache(maxsize=256)

@@ -23,7 +23,7 @@ from mtscore.metrics.metric import Metric
 from mtscore.metrics.ngram_counts import count_partition, gather_counts, split_references
 from mtscore.metrics.nist import NIST
 from mtscore.metrics.options import Options, Script
-from mtscore.metrics.registry import choose_metrics, measure
+from mtscore.metrics.registry import choose_metrics, choose_with_plugins, measure
 from mtscore.metrics.text.script import script_of_language, script_of_references
 
 __all__ = ["HeldCorpus", "IndexedReferences", "Measured", "References", "output_columns"]
@@ -44,10 +44,19 @@ def output_columns(systems: Mapping[str, Lines]) -> list[Column]:
     return [as_column(name, lines) for name, lines in named.items()]
 
 
+def _source_lines(source: Lines | None, beside: list[Column]) -> list[str] | None:
+    if source is None:
+        return None
+    column = as_column("source", source)
+    check_aligned([], [*beside, column])
+    refuse_bad_lines([column])
+    return column.lines.copy()
+
+
 class HeldCorpus:
     """Systems and references that are scored once."""
 
-    def __init__(self, systems: Mapping[str, Lines], references: References) -> None:
+    def __init__(self, systems: Mapping[str, Lines], references: References, source: Lines | None = None) -> None:
         outputs = output_columns(systems)
         given = reference_columns(references, outputs)
         check_aligned(given, outputs)
@@ -55,6 +64,7 @@ class HeldCorpus:
         self.names = [column.name for column in outputs]
         self.references, self.systems = [each.lines for each in given], [each.lines for each in outputs]
         self.segments = len(self.systems[0])
+        self.source = _source_lines(source, self._columns)
 
     def script(self, language: str | None) -> Script:
         with _naming_bad_lines(self._columns):
@@ -69,7 +79,12 @@ class IndexedReferences:
     """References that keep every form that a metric has asked for, and NIST's counts, for the next systems."""
 
     def __init__(
-        self, references: References, metrics: str | Iterable[str] | None, language: str | None, **options: Any
+        self,
+        references: References,
+        source: Lines | None,
+        metrics: str | Iterable[str] | None,
+        language: str | None,
+        **options: Any,
     ) -> None:
         # Copied, so that the caller cannot change them under the index.
         self.columns = [each._replace(lines=each.lines.copy()) for each in reference_columns(references, [])]
@@ -78,14 +93,16 @@ class IndexedReferences:
         check_aligned(self.columns, [])
         refuse_bad_lines(self.columns)
         lines = [column.lines for column in self.columns]
-        self.metrics = choose_metrics(metrics, len(lines), systems=2)
+        self.source = _source_lines(source, self.columns)
+        self.metrics, self.plugins = choose_with_plugins(metrics, len(lines), systems=2, has_source=bool(self.source))
         script = script_of_language(language) if language else script_of_references(lines)
         self.options = Options.choose(script, **options)
         self._batches = list(_batches(lines, [], self.metrics, self.options))
 
     def statistics(self, outputs: list[Column]) -> Measured:
         check_aligned(self.columns, outputs)
-        choose_metrics([metric.name for metric in self.metrics], len(self.columns), len(outputs))
+        if self.metrics:
+            choose_metrics([metric.name for metric in self.metrics], len(self.columns), len(outputs))
         batches = ((run, ContinuedBatch(kept, [each.lines[run] for each in outputs])) for run, kept in self._batches)
         return _measure_all(batches, self.metrics, outputs)
 

@@ -50,6 +50,16 @@ def choose_metrics(names: str | Iterable[str] | None, references: int, systems: 
     return chosen
 
 
+def choose_with_plugins(
+    names: str | Iterable[str] | None, references: int, systems: int, *, has_source: bool
+) -> tuple[list[Metric], list[PluginMetric]]:
+    """As `choose_metrics`, for a caller that can run plugins."""
+    built_in, plugins = split_plugins(names)
+    for plugin in plugins:
+        plugin.check_corpus(references, has_source)
+    return choose_metrics(built_in, references, systems) if built_in else [], plugins
+
+
 def measure(batch: Batch, metrics: Sequence[Metric]) -> dict[str, Integers]:
     """The statistics behind these metrics, each measured once, as (segments, systems, fields)."""
     statistics = {metric.statistic.name: metric.statistic for metric in metrics}
