@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import mtscore
+from mtscore.jobs.scoring.settings import settings_of
 from mtscore.jobs.scoring.statistics import grouped_statistics
-from mtscore.jobs.scoring.steps import settings_of
 from mtscore.settings import Settings
 from mtscore.store.jobs import get_job
 from mtscore.store.labels import read_labels

@@ -14,8 +14,8 @@ from tests.servers import MTSCORE
 
 
 def commands_under(group, path=()):
-    for name, command in group.commands.items():
-        if hasattr(command, "commands"):
+    for name in group.list_commands(None):
+        if hasattr(command := group.get_command(None, name), "commands"):
             yield from commands_under(command, (*path, name))
         else:
             yield " ".join((*path, name)), command

@@ -10,7 +10,7 @@ from mtscore.analysis.families import PAPER_FAMILIES
 from mtscore.corpus.levels import Level
 from mtscore.jobs.comparing.plan import Plan
 from mtscore.jobs.comparing.sources import Offer, read_offer
-from mtscore.jobs.scoring.steps import settings_of
+from mtscore.jobs.scoring.settings import settings_of
 from mtscore.metrics.options import Script, Tokenizer
 from mtscore.store.jobs import job_tags
 from mtscore.store.labels import Labels, read_labels, require_labels

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from sqlalchemy.exc import IntegrityError
@@ -28,9 +29,9 @@ class Upload:
         self.job_id = jobs.begin_upload(store, kind)
         self.is_sealed = False
 
-    def write(self, *writes: Write) -> None:
+    def write(self, *writes: Write, durable: bool = False) -> None:
         """One short transaction, which also renews the lease."""
-        with self.store.writing() as connection:
+        with self.store.writing(durable=durable) as connection:
             jobs.continue_upload(self.store, connection, self.job_id)
             for write in writes:
                 write(connection)
@@ -38,7 +39,8 @@ class Upload:
     def seal(self, stages: Sequence[Stage], *writes: Write, tags: dict[str, str] | None = None, **fields: Any) -> Job:
         """Make the job exist, with these fields. If its name is taken by a job with its fingerprint, return that."""
         try:
-            self.write(*writes, lambda sql: jobs.seal(sql, self.job_id, stages, tags or {}, name=self.name, **fields))
+            sealing = partial(jobs.seal, job_id=self.job_id, stages=stages, tags=tags or {}, name=self.name, **fields)
+            self.write(*writes, sealing, durable=True)
         except IntegrityError:
             if not self.name or not (namesake := jobs.job_named(self.store, self.name)):
                 raise

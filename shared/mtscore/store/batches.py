@@ -8,9 +8,8 @@ from sqlalchemy import select
 
 from mtscore.errors import JobError
 from mtscore.store import artifacts
-from mtscore.store.jobs import get_job
 from mtscore.store.packing import unpack
-from mtscore.store.pruning import require_data
+from mtscore.store.pruning import require_still_whole
 from mtscore.store.schema import Store
 from mtscore.store.tables import STATISTICS, BatchSpan, Job, SegmentLabel, table_of
 
@@ -21,14 +20,14 @@ def batch_segments(store: Store, job: Job) -> list[slice]:
     with store.reading() as connection:
         rows = connection.execute(select(spans).filter_by(job_id=job.id).order_by(spans.c.part)).all()
     if len(rows) < job.spec["batches"]:
-        require_data(get_job(store, job.id))
+        require_still_whole(store, job.id)
     return [slice(row.first_segment - 1, row.last_segment) for row in rows]
 
 
 def read_statistics(store: Store, job: Job, part: int, names: Collection[str]) -> dict[str, NDArray[np.int64]]:
     """A batch's statistics of these names, each as (segments, systems, fields)."""
     if not (stored := artifacts.fetch(store, job.id, STATISTICS, part)):
-        require_data(get_job(store, job.id))
+        require_still_whole(store, job.id)
         raise JobError(f"Job {job.id} has no statistics for batch {part + 1}. Score the corpus again.")
     return join_statistics([unpack(piece, names)[1] for piece in stored], job.spec["systems"])
 

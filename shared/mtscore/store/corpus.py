@@ -9,6 +9,7 @@ from sqlalchemy import select
 from mtscore.corpus.bad_lines import SkippedLine
 from mtscore.store import artifacts
 from mtscore.store.packing import pack, unpack, unpack_lines
+from mtscore.store.pruning import require_still_whole
 from mtscore.store.schema import Store
 from mtscore.store.shards import Write
 from mtscore.store.tables import BatchSpan, Job, table_of
@@ -27,8 +28,10 @@ def batch_span(store: Store, job_id: int, part: int) -> tuple[int, int]:
 
 def read_text(store: Store, job: Job, role: str, part: int) -> list[list[str]]:
     """One batch's lines, as they were submitted, from each file of "references", "systems" or "source"."""
-    stored = artifacts.fetch(store, job.id, role, part)
-    return unpack_lines(stored, job.spec.get(role, 1)) if stored else []
+    if stored := artifacts.fetch(store, job.id, role, part):
+        return unpack_lines(stored, job.spec.get(role, 1))
+    require_still_whole(store, job.id)
+    return []
 
 
 def read_new_systems(store: Store, job: Job, part: int) -> list[list[str]]:
@@ -49,4 +52,5 @@ def skipped_lines(store: Store, job: Job) -> list[SkippedLine]:
 def line_numbers(store: Store, job: Job) -> NDArray[np.int64]:
     """Each stored segment's line in the user's files, counted from 1. It rises, with a gap at each skipped line."""
     skipped = np.array(sorted({each.line for each in skipped_lines(store, job)}), np.int64)
+    require_still_whole(store, job.id)
     return np.delete(np.arange(1, job.spec["segments"] + len(skipped) + 1, dtype=np.int64), skipped - 1)

@@ -57,7 +57,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
             if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
                 raise
             time.sleep(0.02)
-    connection.executescript("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864")
+    connection.execute("PRAGMA journal_size_limit = 67108864")
 
 
 class Database:
@@ -94,10 +94,15 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        """A transaction. Keep it short: on SQLite it holds the one write lock."""
+    def writing(self, *, durable: bool = True) -> Iterator[Connection]:
+        """A transaction. Keep it short: on SQLite it holds the one write lock.
+
+        Unless it is `durable`, SQLite does not wait for the disk, and a power cut may undo it with all that follow it
+        up to a durable one. That suits a shard, which is then simply run again, and an upload before its seal.
+        """
         with self._explained(), self._one_writer, self.engine.begin() as connection:
             if self.is_sqlite:
+                connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 

@@ -6,12 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import select
 
+from mtscore.corpus.feed import DOCUMENT
 from mtscore.errors import InputError, unknown_name
+from mtscore.store.batches import label_keys
+from mtscore.store.pruning import require_still_whole
 from mtscore.store.schema import Store
 from mtscore.store.tables import SegmentLabel, table_of
 
-DOCUMENT = "document"
-"""The key of the segment labels that `--documents` gives."""
+__all__ = ["DOCUMENT", "MOST_SLICES", "Labels", "read_labels", "require_labels"]
+
 MOST_SLICES = 500
 """For tests and evaluations, which take a while for each slice."""
 
@@ -36,6 +39,7 @@ def read_labels(store: Store, job_id: int, key: str = DOCUMENT) -> Labels | None
     query = select(_LABELS.c.value, _LABELS.c.last_segment - _LABELS.c.first_segment + 1)
     with store.reading() as connection:
         runs = connection.execute(query.filter_by(job_id=job_id, key=key).order_by(_LABELS.c.first_segment)).all()
+    require_still_whole(store, job_id)
     if not runs:
         return None
     code_of: dict[str, int] = {}
@@ -45,12 +49,11 @@ def read_labels(store: Store, job_id: int, key: str = DOCUMENT) -> Labels | None
 
 def require_labels(store: Store, job_id: int, key: str, most: int | None = None) -> Labels:
     """The labels that a user asked to slice by, if they make no more than `most` slices."""
-    with store.reading() as connection:
-        keys = list(connection.scalars(select(_LABELS.c.key).filter_by(job_id=job_id).distinct()))
+    keys = label_keys(store, job_id)
     matching = [key] if key in keys else [each for each in keys if each.casefold() == key.casefold()]
     if not (labels := read_labels(store, job_id, matching[0]) if matching else None):
         option = "--documents FILE" if key == DOCUMENT else f"--labels {key}=FILE"
-        lack = f": {unknown_name('label', key, sorted(keys))}" if keys else f" has no {key} labels."
+        lack = f": {unknown_name('label', key, keys)}" if keys else f" has no {key} labels."
         raise InputError(f"Job {job_id}{lack} To have them, score with {option}.")
     if most and len(labels.names) > most:
         raise InputError(

@@ -63,6 +63,11 @@ def require_data(job: Job) -> Job:
     return job
 
 
+def require_still_whole(store: Store, job_id: int) -> None:
+    """Call this after reading, so that a job that was removed meanwhile does not pass for one with gaps."""
+    require_data(get_job(store, job_id))
+
+
 def set_pin(store: Store, job_id: int, *, pinned: bool) -> Job:
     moment = datetime.now(UTC) if pinned else None
     with store.writing() as connection:

@@ -15,8 +15,7 @@ from mtscore.errors import InputError
 from mtscore.store.amending import amending
 from mtscore.store.batches import batch_segments, read_statistics
 from mtscore.store.bulk import insert_columns, insert_rows
-from mtscore.store.jobs import get_job
-from mtscore.store.pruning import require_data
+from mtscore.store.pruning import require_still_whole
 from mtscore.store.schema import Store
 from mtscore.store.shards import Write
 from mtscore.store.tables import (
@@ -74,7 +73,7 @@ def score_reader(store: Store, job: Job, metrics: Sequence[str]) -> Callable[[in
             for metric in set(metrics) - WIDE_COLUMNS.keys():
                 [scores[metric]] = _read(connection, _LONG, ["score"], *page, metric=metric)
         if scores:
-            require_data(get_job(store, job.id))  # A job that is removed meanwhile must not pass for one with gaps.
+            require_still_whole(store, job.id)
         if formulas:
             statistics = read_statistics(store, job, part, {name for name, _ in formulas.values()})
             scores |= {metric: formula(statistics[name]) for metric, (name, formula) in formulas.items()}

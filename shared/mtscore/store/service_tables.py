@@ -3,10 +3,12 @@
 from typing import Any
 
 from sqlalchemy import JSON, Double
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
+
+from mtscore.store.tables import Row
 
 
-class RegisteredService(SQLModel, table=True):
+class RegisteredService(Row, table=True):
     __tablename__ = "service"
 
     position: int = Field(primary_key=True)
@@ -16,7 +18,7 @@ class RegisteredService(SQLModel, table=True):
     """They name the variable that holds a key, and never hold the key."""
 
 
-class Translation(SQLModel, table=True):
+class Translation(Row, table=True):
     """What a service returned for a line. It belongs to no job, so that any later run may use it."""
 
     __tablename__ = "translation"

@@ -66,7 +66,7 @@ def claim_shard(store: Store, *job_ids: int, which: tuple[int, int] | None = Non
         "published_at": None,
         "error": None,
     }
-    with store.writing() as connection:
+    with store.writing(durable=False) as connection:
         found = connection.execute(first.with_for_update(skip_locked=True)).mappings().first()
         if not found:
             return None
@@ -81,7 +81,7 @@ def renew_lease(store: Store, shard: Shard) -> None:
 
 def commit_shard(store: Store, shard: Shard, outcome: Outcome) -> bool:
     """Store the outcome and retire the shard together, or do neither if another process has taken it over."""
-    with store.writing() as connection:
+    with store.writing(durable=outcome.result is not None) as connection:
         if not connection.execute(delete(SHARDS).where(_held(shard))).rowcount:
             return False
         for write in outcome.writes:

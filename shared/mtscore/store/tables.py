@@ -27,7 +27,13 @@ class JobState(StrEnum):
     DELETING = "deleting"  # hidden: its rows are being removed
 
 
-class Identity(SQLModel, table=True):
+class Row(SQLModel):
+    """Rows are never validated, and building their validators would slow the start of every command."""
+
+    model_config = {"defer_build": True}
+
+
+class Identity(Row, table=True):
     """One row, which tells this store from any other."""
 
     __tablename__ = "store_identity"
@@ -35,7 +41,7 @@ class Identity(SQLModel, table=True):
     uuid: str = Field(primary_key=True)
 
 
-class Job(SQLModel, table=True):
+class Job(Row, table=True):
     __tablename__ = "job"
     __table_args__ = ({"sqlite_autoincrement": True},)
 
@@ -63,7 +69,7 @@ class Job(SQLModel, table=True):
     """From then on, only its summary may be read."""
 
 
-class JobTag(SQLModel, table=True):
+class JobTag(Row, table=True):
     __tablename__ = "job_tag"
     __table_args__ = (Index("ix_job_tag_value", "key", "value", "job_id"),)
 
@@ -72,7 +78,7 @@ class JobTag(SQLModel, table=True):
     value: str
 
 
-class Shard(SQLModel, table=True):
+class Shard(Row, table=True):
     """Work that is not done yet. The transaction that stores a shard's outcome deletes its row."""
 
     __tablename__ = "shard"
@@ -97,7 +103,7 @@ class Shard(SQLModel, table=True):
     error: str | None
 
 
-class Artifact(SQLModel, table=True):
+class Artifact(Row, table=True):
     """Compressed data that a job's stages pass on or keep, such as a batch's text or statistics."""
 
     __tablename__ = "artifact"
@@ -109,7 +115,7 @@ class Artifact(SQLModel, table=True):
     data: bytes
 
 
-class BatchSpan(SQLModel, table=True):
+class BatchSpan(Row, table=True):
     __tablename__ = "batch"
 
     job_id: int = Field(primary_key=True)
@@ -118,7 +124,7 @@ class BatchSpan(SQLModel, table=True):
     last_segment: int
 
 
-class SegmentLabel(SQLModel, table=True):
+class SegmentLabel(Row, table=True):
     """A run of segments that share a label, such as their document."""
 
     __tablename__ = "segment_label"
@@ -130,7 +136,7 @@ class SegmentLabel(SQLModel, table=True):
     value: str
 
 
-class JobSystem(SQLModel, table=True):
+class JobSystem(Row, table=True):
     __tablename__ = "job_system"
 
     job_id: int = Field(primary_key=True)
@@ -140,7 +146,7 @@ class JobSystem(SQLModel, table=True):
     """The job under whose id its `segment_score` rows are: this one, or one that this extends."""
 
 
-class JobMetric(SQLModel, table=True):
+class JobMetric(Row, table=True):
     __tablename__ = "job_metric"
 
     job_id: int = Field(primary_key=True)
@@ -151,7 +157,7 @@ class JobMetric(SQLModel, table=True):
     bounded: bool
 
 
-class CorpusScore(SQLModel, table=True):
+class CorpusScore(Row, table=True):
     __tablename__ = "corpus_score"
 
     job_id: int = Field(primary_key=True)
@@ -160,7 +166,7 @@ class CorpusScore(SQLModel, table=True):
     score: float = Field(sa_type=Double)
 
 
-class SegmentScore(SQLModel, table=True):
+class SegmentScore(Row, table=True):
     """The built-in metrics of one output. Those that the job did not ask for are NULL."""
 
     __tablename__ = "segment_score"
@@ -188,7 +194,7 @@ class SegmentScore(SQLModel, table=True):
     consensus: float | None = Field(sa_type=Double)
 
 
-class OutsideScore(SQLModel, table=True):
+class OutsideScore(Row, table=True):
     """One output's score by a metric that has no column in `segment_score`."""
 
     __tablename__ = "outside_score"
@@ -201,7 +207,7 @@ class OutsideScore(SQLModel, table=True):
     score: float = Field(sa_type=Double)
 
 
-class JudgmentFile(SQLModel, table=True):
+class JudgmentFile(Row, table=True):
     """One file of human judgments. All of a job's have the same level, scale and standardisation."""
 
     __tablename__ = "judgment_file"
@@ -218,7 +224,7 @@ class JudgmentFile(SQLModel, table=True):
     z_scores: bool
 
 
-class Judgment(SQLModel, table=True):
+class Judgment(Row, table=True):
     """One rating, as it was given. That of a document stands at the document's first segment."""
 
     __tablename__ = "judgment"
@@ -234,7 +240,7 @@ class Judgment(SQLModel, table=True):
     """Higher is better, so ranks and MQM penalties are negated."""
 
 
-class FittedJob(SQLModel, table=True):
+class FittedJob(Row, table=True):
     """A scoring job whose judgments a fit used."""
 
     __tablename__ = "fitted_job"

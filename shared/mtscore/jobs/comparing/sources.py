@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mtscore.analysis.choices import choose_names
 from mtscore.analysis.measures import Measure
-from mtscore.jobs.scoring.steps import settings_of
+from mtscore.jobs.scoring.settings import settings_of
 from mtscore.metrics.arrays import Floats
 from mtscore.store.judgments import read_judgments
 from mtscore.store.schema import Store

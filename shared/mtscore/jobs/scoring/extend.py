@@ -9,10 +9,10 @@ from typing import Any
 from mtscore.corpus.aligned import TextBatch
 from mtscore.corpus.files import CorpusFiles
 from mtscore.errors import InputError
-from mtscore.jobs.scoring import steps
 from mtscore.jobs.scoring.combinations import is_combination, uses_metric
 from mtscore.jobs.scoring.plan import plan_stages
 from mtscore.jobs.scoring.plugin_calls import require_plugin
+from mtscore.jobs.scoring.settings import rescores_all, settings_of
 from mtscore.jobs.scoring.submit import input_warnings, insert_systems, start_checks
 from mtscore.jobs.scoring.uploaded_text import storing_meanwhile
 from mtscore.jobs.upload import Upload, fingerprint, uploading
@@ -42,7 +42,7 @@ class ExtensionRequest:
 def submit_extension(store: Store, request: ExtensionRequest, on_progress: Callable[[int], None]) -> Job:
     """`on_progress` is told how many of the new pairs have been read."""
     parent = request.parent
-    options, _ = steps.settings_of(parent)
+    options, _ = settings_of(parent)
     summary, batches = read_summary(store, parent.id), batch_segments(store, parent)
     left_out = {each.line for each in skipped_lines(store, parent)}
     with request.files.open(parent.spec["language"], left_out) as corpus:
@@ -63,7 +63,7 @@ def submit_extension(store: Store, request: ExtensionRequest, on_progress: Calla
                     checks.add(references, added.systems, source)
                     on_progress(batches[part].stop * len(added.systems))
             spec["warnings"] = spec["warnings"] + input_warnings(checks, left_out, strict=request.strict)
-            rescored = [*spec["signatures"], *spec["combinations"]] if steps.rescores_all(spec) else []
+            rescored = [*spec["signatures"], *spec["combinations"]] if rescores_all(spec) else []
             return upload.seal(
                 plan_stages(spec, batches),
                 heir.systems(rescored=bool(rescored)),

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mtscore.jobs.scoring.settings import settings_of
 from mtscore.jobs.scoring.statistics import grouped_statistics
-from mtscore.jobs.scoring.steps import settings_of
 from mtscore.store.labels import Labels
 from mtscore.store.schema import Store
 from mtscore.store.segment_scores import Array, Scores, read_segment_scores

@@ -1,20 +1,19 @@
 """What each shard of a scoring job computes. NIST adds two stages before scoring, and plugins one after."""
 
-import socket
 from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
 from mtscore.combination import Combination
-from mtscore.errors import JobError
+from mtscore.jobs.scoring import nist_steps
 from mtscore.jobs.scoring.combinations import combine
 from mtscore.jobs.scoring.plugin_calls import make_call
+from mtscore.jobs.scoring.settings import rescores_all, settings_of
 from mtscore.metrics.arrays import Integers
-from mtscore.metrics.batch import Batch, ReferenceCounts
+from mtscore.metrics.batch import Batch
 from mtscore.metrics.consensus import CONSENSUS
 from mtscore.metrics.metric import FIXED_POINT, Metric, exact_sum, to_fixed_point
-from mtscore.metrics.ngram_counts import Parcel, count_partition, gather_counts, split_references
 from mtscore.metrics.options import Options
 from mtscore.metrics.registry import METRICS, measure
 from mtscore.scoring import score_systems
@@ -31,66 +30,15 @@ from mtscore.store.tables import STATISTICS, CorpusScore, Job
 
 SPLIT_NGRAMS, COUNT_NGRAMS, SCORE, CALL_PLUGIN, TOTAL = "split n-grams", "count n-grams", "score", "plugin", "total"
 
-# These last only until the stage that reads them has committed.
-_ROUTES, _PARCELS, _PARCEL_SIZES, _COUNTS, _SUMS = "routes", "parcels", "parcel sizes", "counts", "sums"
+_SUMS = "sums"
+"""Each shard's part of the totals, until they are added up."""
 
 Statistics = dict[str, Integers]
 
 
-def settings_of(job: Job) -> tuple[Options, list[Metric]]:
-    """A job's options and metrics, if this installation would score them exactly as its submitter's would."""
-    options = Options.choose(**job.spec["options"])
-    for name, signature in job.spec["signatures"].items():
-        ours = METRICS[name].signature(options, job.spec["references"]) if name in METRICS else f"no {name}"
-        if ours != signature:
-            raise JobError(
-                f"The job needs {signature}, but mtscore on {socket.gethostname()} has {ours}. "
-                "Run the same version of mtscore everywhere."
-            )
-    return options, [METRICS[name] for name in job.spec["signatures"]]
-
-
-def _split_ngrams(store: Store, job: Job, batch: int) -> Outcome:
-    references = read_text(store, job, "references", batch)
-    routes, parcels = split_references(references, settings_of(job)[0], job.spec["partitions"])
-    packed = [
-        Packed(_ROUTES, batch, pack(None, {"routes": routes}, transient=True)),
-        Packed(_PARCEL_SIZES, batch, pack([len(parcel.grams) for parcel in parcels])),
-        *(
-            Packed(_PARCELS, partition, pack(parcel.vocabulary, {"grams": parcel.grams}, transient=True), piece=batch)
-            for partition, parcel in enumerate(parcels)
-        ),
-    ]
-    return Outcome([artifacts.put(job.id, packed)])
-
-
-def _count_ngrams(store: Store, job: Job, partition: int) -> Outcome:
-    settings_of(job)
-    sizes = np.array([unpack(packed)[0] for packed in artifacts.fetch(store, job.id, _PARCEL_SIZES)])
-    stored = map(unpack, artifacts.stream(store, job.id, _PARCELS, partition, job.spec["batches"]))
-    parcels = (Parcel(vocabulary, arrays["grams"]) for vocabulary, arrays in stored)
-    answers, tokens = count_partition(parcels, int(sizes[:, partition].sum())), int(sizes.sum())
-    packed = [
-        Packed(_COUNTS, batch, pack(tokens, {"counts": counts}, transient=True), partition)
-        for batch, counts in enumerate(answers)
-    ]
-    return Outcome([artifacts.discard(job.id, _PARCELS, partition), artifacts.put(job.id, packed)])
-
-
-def _reference_counts(store: Store, job: Job, batch: int) -> ReferenceCounts:
-    [routes] = artifacts.fetch(store, job.id, _ROUTES, batch)
-    answers = [unpack(packed) for packed in artifacts.fetch(store, job.id, _COUNTS, batch)]
-    return gather_counts(unpack(routes)[1]["routes"], [arrays["counts"] for _, arrays in answers], answers[0][0])
-
-
-def rescores_all(spec: dict[str, Any]) -> bool:
-    """A new system changes the consensus of the others, and with it their rows and combinations."""
-    return CONSENSUS.name in spec["signatures"]
-
-
 def _measure(store: Store, job: Job, part: int, metrics: list[Metric], options: Options) -> tuple[Statistics, int]:
     """The statistics that the job does not inherit, and how many segments Unicode normalisation changed."""
-    counts = _reference_counts(store, job, part) if job.spec["partitions"] else None
+    counts = nist_steps.reference_counts(store, job, part) if job.spec["partitions"] else None
     batch = Batch(read_text(store, job, "references", part), read_new_systems(store, job, part), options, counts)
     if not (job.spec["inherited"] and rescores_all(job.spec)):
         return measure(batch, metrics), batch.composed_segments
@@ -115,7 +63,7 @@ def _score(store: Store, job: Job, part: int) -> Outcome:
     first_segment = batch_span(store, job.id, part)[0]
     return Outcome(
         [
-            *(artifacts.discard(job.id, name, part) for name in (_ROUTES, _COUNTS)),
+            *nist_steps.discard_counts(job, part),
             artifacts.put(job.id, packed),
             *(insert_segment_scores(job.id, first_segment, scores | combined, first_system) if scores else []),
         ]
@@ -130,7 +78,7 @@ def _call_plugin(store: Store, job: Job, part: int) -> Outcome:
 
 
 def _pack_sums(statistics: Statistics, to_average: Scores, composed: int = 0) -> bytes:
-    """A shard's part of the totals. Its arrays cover the job's last systems: all, or those that are not inherited."""
+    """The arrays cover the job's last systems: all, or those that are not inherited."""
     sums = statistics | {f"total {name}": to_fixed_point(values) for name, values in to_average.items()}
     return pack({"sums": {name: exact_sum(values).tolist() for name, values in sums.items()}, "composed": composed})
 
@@ -151,8 +99,8 @@ def _total(store: Store, job: Job, _part: int) -> Outcome:
         for name, by_system in scores.items()
         for system, score in enumerate(by_system.tolist(), job.spec["systems"] - len(by_system))
     ]
-    spent = [artifacts.discard(job.id, name) for name in (_SUMS, _PARCEL_SIZES)]
-    return Outcome([*spent, insert_rows(CorpusScore, job.id, rows)], result={"normalized_segments": composed})
+    writes = [artifacts.discard(job.id, _SUMS), insert_rows(CorpusScore, job.id, rows)]
+    return Outcome(writes, result={"normalized_segments": composed})
 
 
 def warm_up() -> None:
@@ -160,8 +108,8 @@ def warm_up() -> None:
 
 
 STEPS = {
-    SPLIT_NGRAMS: _split_ngrams,
-    COUNT_NGRAMS: _count_ngrams,
+    SPLIT_NGRAMS: nist_steps.split_ngrams,
+    COUNT_NGRAMS: nist_steps.count_ngrams,
     SCORE: _score,
     CALL_PLUGIN: _call_plugin,
     TOTAL: _total,

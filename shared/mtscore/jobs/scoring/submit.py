@@ -34,6 +34,7 @@ _BATCH_CHARACTERS = 2_500_000
 _BATCH_PAIRS = 50_000
 # Consensus matches each output with half of the others. This many such matches cost what all other metrics do.
 _MATCHES_AS_DEAR_AS_THE_REST = 16
+_FEW_PARTITIONS = 2
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,9 @@ def _submit(store: Store, request: ScoringRequest, corpus: Corpus, on_progress: 
     plugin_specs = specify_plugins(plugins, references, systems, request.queues)
     language = request.language or corpus.language
     script = script_of_language(language) if language else None
-    checks = start_checks(corpus, Options.choose(**request.options))  # Refuses a bad option before any text is read.
+    asked = Options.choose(**request.options)
+    asked.word_signature()  # So a bad option or a missing tokenizer is refused before any text is read.
+    checks = start_checks(corpus, asked)
     cost = max(references, 1) + (systems // 2 / _MATCHES_AS_DEAR_AS_THE_REST if CONSENSUS in metrics else 0)
     size = int(_BATCH_CHARACTERS / cost), request.batch_size or _BATCH_PAIRS // systems + 1
 
@@ -92,7 +95,7 @@ def _submit(store: Store, request: ScoringRequest, corpus: Corpus, on_progress: 
             "inherited": 0,
             "references": references,
             "batches": len(text.batches),
-            "partitions": partitions_for(text.reference_characters, options) if NIST in metrics else 0,
+            "partitions": _partitions(text, options) if NIST in metrics else 0,
             "language": language,
             "options": asdict(options),
             "signatures": signatures,
@@ -150,6 +153,11 @@ def _choose_metrics(request: ScoringRequest, corpus: Corpus) -> tuple[list[Metri
             raise InputError(f"A plugin and a combination are both named {name!r}. Give the weights as NAME=FILE.")
         names += combination.metrics
     return choose_metrics(names, corpus.references, len(corpus.systems)) if names else [], plugins
+
+
+def _partitions(text: UploadedText, options: Options) -> int:
+    """Enough that each fits in memory, and that a job of several batches is not counted by one core."""
+    return max(partitions_for(text.reference_characters, options), min(len(text.batches) // 2, _FEW_PARTITIONS))
 
 
 def _describe(name: str, signature: str, metric: Metric | Plugin) -> dict[str, Any]:
