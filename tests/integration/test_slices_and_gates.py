@@ -164,6 +164,9 @@ def test_a_gate_prints_the_results_and_exits_3(scored):
     checks = json.loads(done.stdout)["gate"]["checks"]
     assert [(check["system"], check["result"]) for check in checks] == [("prod:v1", "passed"), ("poor", "failed")]
     assert "poor: chrf is worse by" in done.stderr
+    with pytest.raises(GateError, match="poor: chrf is worse by"):
+        printed(scored, "resume", job := json.loads(done.stdout)["job"])
+    assert not document_of(scored, "results", job)["gate"]["passed"]
 
 
 def test_a_gate_follows_each_metrics_direction_and_margin(scored):

@@ -10,6 +10,7 @@ from mtscore.selection.services.service import Service
 from mtscore.settings import Settings
 from mtscore.store.schema import Store
 from mtscore.store.services import add_service
+from tests.in_process import printed
 from tests.oracles import read_lines
 from tests.servers import wait_for
 from tests.translators import KEY, KINDS, Reply, Translator, python_filter
@@ -116,6 +117,16 @@ def test_apertium_is_judged_by_a_reference_or_by_round_trip(site):
     assert (by_round_trip["back"]["name"], by_round_trip["services"][0]["requests"]) == ("back", 0)
     assert chosen(site)[0][3:] == ["El gato es negro.", "Tenemos un perro."]
     assert "round-trip" in site.json("results", "last")["signatures"]
+
+
+def test_a_later_selection_passes_over_failed_lines(site, start):
+    """By WER a blank line, at 100, would beat these long ones."""
+    site.write("source.txt", SOURCE)
+    start(site, "gappy", "libretranslate", lambda line: None if "rained" in line else "a " * 20)
+    start(site, "whole", "libretranslate", lambda _: "b " * 30)
+    site.run(*TRANSLATE, "-r", "source.txt")
+    printed(site, "select", "last", "--by", "wer", "--winners", site.folder / "winners.jsonl")
+    assert chosen(site)[1] == ["gappy", None, "whole", "gappy", "gappy"]
 
 
 def test_lines_that_nobody_translated_are_blank_and_fail_the_command(site, start):

@@ -11,13 +11,13 @@ from mtscore.corpus.levels import Level
 from mtscore.errors import InputError
 from mtscore_scheduler.commands.parameters import (
     BrokerOption,
+    ByOption,
     DbOption,
     DetachOption,
     FormatOption,
     JobArgument,
     ThreadsOption,
 )
-from mtscore_scheduler.commands.results import ByOption
 from mtscore_scheduler.output import Format
 from mtscore_scheduler.terminal import say
 
@@ -72,7 +72,6 @@ def compare(
     from mtscore.jobs.comparing.sources import Guest, read_offer
     from mtscore.jobs.comparing.submit import submit_comparison
     from mtscore_scheduler.session import connect
-    from mtscore_scheduler.views.gate import enforce_gate
     from mtscore_scheduler.views.job import show_submitted
 
     margins = read_margins(max_drops or [])
@@ -92,8 +91,6 @@ def compare(
         submitted = submit_comparison(Plan(store, scored, offer, resample, baseline=baseline, **choices), by, margins)
         ran = session.run(submitted, detach=detach, threads=threads)
         show_submitted(session, ran, format_name, detached=detach)
-        if margins:
-            enforce_gate(store, ran)
 
 
 def analyze(

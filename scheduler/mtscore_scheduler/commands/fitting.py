@@ -10,13 +10,13 @@ from mtscore.corpus.levels import Level
 from mtscore.errors import InputError
 from mtscore_scheduler.commands.parameters import (
     BrokerOption,
+    ByOption,
     DbOption,
     DetachOption,
     FormatOption,
     JobArgument,
     ThreadsOption,
 )
-from mtscore_scheduler.commands.results import ByOption
 from mtscore_scheduler.output import Format
 from mtscore_scheduler.terminal import say
 

@@ -10,6 +10,9 @@ _WHERE = "Store and broker"
 
 JobArgument = Annotated[str, Argument(metavar="JOB", help="A job's id or name, or 'last'.", show_default=False)]
 FormatOption = Annotated[Format, Option("--format", "-f", help="How to print the result.")]
+ByOption = Annotated[
+    str | None, Option("--by", metavar="KEY", help="Slice by a label from score --labels, or by 'document'.")
+]
 DetachOption = Annotated[bool, Option("--detach", help="Leave the job to the workers, and print its id.")]
 ThreadsOption = Annotated[
     int | None, Option("--threads", min=1, help="Threads to run on when there is no broker.", show_default="all cores")

@@ -6,15 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from mtscore.errors import InputError
-from mtscore_scheduler.commands.parameters import DbOption, FormatOption
+from mtscore_scheduler.commands.parameters import ByOption, DbOption, FormatOption
 from mtscore_scheduler.output import Format
 
 if TYPE_CHECKING:
     from mtscore_scheduler.session import Session
-
-ByOption = Annotated[
-    str | None, Option("--by", metavar="KEY", help="Slice by a label from score --labels, or by 'document'.")
-]
 
 
 def results(

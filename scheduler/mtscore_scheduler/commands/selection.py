@@ -51,9 +51,9 @@ def select(
 
     Example: mtscore select last --output best.txt --winners winners.tsv --save selector.json
     """
-    from mtscore.jobs.selecting.candidates import picked_lines
+    from mtscore.jobs.selecting.candidates import write_picks
     from mtscore.jobs.selecting.selection import select_outputs
-    from mtscore.selection import selector_to_json, write_selection
+    from mtscore.selection import selector_to_json
     from mtscore_scheduler.session import connect
     from mtscore_scheduler.views.selection import show_selection
 
@@ -68,8 +68,7 @@ def select(
         found = [session.scored_job(job) for job in jobs]
         result = select_outputs(session.store, found, by, metrics or ())
         if output or winners:
-            lines = picked_lines(session.store, found[0], result.picks.winners)
-            write_selection(result.picks, result.systems, lines, output, winners)
+            write_picks(session.store, found[0], result.picks, output, winners)
     if save:
         from mtscore.tabular import replacing
 

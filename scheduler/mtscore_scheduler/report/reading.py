@@ -7,8 +7,9 @@ import numpy as np
 
 from mtscore.analysis.measures import Measure, Statistics
 from mtscore.jobs.comparing.sources import Offer
-from mtscore.jobs.scoring.statistics import batch_segments, batch_statistics
+from mtscore.jobs.scoring.statistics import batch_statistics
 from mtscore.metrics.arrays import Floats, Integers
+from mtscore.store.batches import batch_segments
 from mtscore.store.corpus import read_text
 from mtscore.store.schema import Store
 from mtscore.store.tables import Job

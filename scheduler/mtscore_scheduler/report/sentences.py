@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from mtscore.metrics.arrays import Integers
+from mtscore.store.corpus import line_numbers
 from mtscore.store.labels import Labels
 from mtscore_scheduler.report.figures import rounded
 from mtscore_scheduler.report.reading import Reader
@@ -54,8 +55,9 @@ def choose_sentences(
         for texts in reader.texts(chosen)
         for row in zip(*texts.systems, *texts.references, *texts.source, strict=True)
     )
+    numbers = line_numbers(reader.store, reader.job)
     rows = {
-        segment: {"segment": segment + 1, "lines": own_lines, "scores": own_figures}
+        segment: {"segment": int(numbers[segment]), "lines": own_lines, "scores": own_figures}
         | ({"document": _clipped(documents.names[documents.codes[segment]])} if documents else {})
         for segment, own_lines, own_figures in zip(chosen.tolist(), lines, figures, strict=True)
     }

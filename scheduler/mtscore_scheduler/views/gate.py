@@ -6,7 +6,7 @@ from typing import Any
 from mtscore.errors import GateError, InputError
 from mtscore.jobs.comparing.result import read_comparison
 from mtscore.store.schema import Store
-from mtscore.store.tables import Job
+from mtscore.store.tables import Job, JobState
 from mtscore_scheduler.output import Column, Table
 from mtscore_scheduler.terminal import say
 
@@ -33,7 +33,9 @@ def gate_table(result: dict[str, Any]) -> Table:
 
 
 def enforce_gate(store: Store, job: Job) -> None:
-    """Return only if every check was made and none failed."""
+    """Return only if every check was made and none failed, or if this is no finished comparison with a gate."""
+    if job.state != JobState.DONE or not job.spec.get("margins"):
+        return
     result = read_comparison(store, job)
     sys.stdout.flush()  # In a log of both streams, the verdict comes last.
 

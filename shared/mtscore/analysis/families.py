@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from mtscore.analysis.choices import split_names
 from mtscore.errors import InputError, unknown_name
 
 PAPER_FAMILIES = {
@@ -23,7 +24,7 @@ def choose_families(asked: Sequence[str | Sequence[str]] | None, known: Collecti
         return families
     families = []
     for given in [asked] if isinstance(asked, str) else asked:
-        family = list(dict.fromkeys(given.lower().replace(",", " ").split() if isinstance(given, str) else given))
+        family = split_names([given]) if isinstance(given, str) else list(dict.fromkeys(given))
         for name in family:
             if name not in known:
                 raise InputError(unknown_name("metric", name, known))

@@ -49,6 +49,7 @@ def analyze(
     alpha: float = 0.05,
     listed: int = 5,
     lower_is_better: Collection[str] | None = None,
+    numbers: ArrayLike | None = None,
 ) -> Study:
     """Study one system's segment scores, such as `mtscore.score(...).segments`.
 
@@ -58,6 +59,7 @@ def analyze(
         pooled: Base the verdict on Tukey's test with pooled error, as the paper does.
         listed: How many of the best, worst and outlying sentences to list.
         lower_is_better: The metrics that count errors. The default is the built-in error rates.
+        numbers: Each segment's number, if they do not count up from 1.
     """
     check_alpha(alpha)
     if listed < 1:
@@ -93,7 +95,8 @@ def analyze(
         )
     studied = [_study(family, np.stack([varying[name] for name in family]).T, pooled, alpha) for family in chosen]
     signs = np.array([-1.0 if name in lower else 1.0 for name in varying])
-    return Study(len(segments), studied, survey_sentences([*varying], table, signs, segments + 1, listed), cautions)
+    named = segments + 1 if numbers is None else as_scores("numbers", numbers, length)[segments].astype(np.int64)
+    return Study(len(segments), studied, survey_sentences([*varying], table, signs, named, listed), cautions)
 
 
 def _varies(values: Floats) -> bool:

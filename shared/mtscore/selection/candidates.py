@@ -62,6 +62,16 @@ class Candidates:
         attributes = {name: attribute.take(rows) for name, attribute in self.attributes.items()}
         return Candidates(self.systems, scores, attributes, None if self.lengths is None else self.lengths[rows])
 
+    def without_blanks(self) -> "Candidates":
+        """For outputs among which a blank one stands for a missing one."""
+        if self.lengths is None:
+            return self
+        blank = self.lengths == 0
+        scores = {
+            name: replace(each, values=np.where(blank, np.nan, each.values)) for name, each in self.scores.items()
+        }
+        return replace(self, scores=scores, lengths=np.where(blank, np.nan, self.lengths))
+
     def merit(self, metric: str) -> Doubles:
         """A metric's scores, negated if it is an error rate, so that higher is better."""
         scores = self.scores[metric]

@@ -77,8 +77,9 @@ class Weighted(Selector):
         return self.combination.metrics
 
     def describe(self) -> list[str]:
-        terms = zip(self.combination.weights, self.metrics, strict=True)
-        return [" + ".join(f"{weight:g} {metric}" for weight, metric in terms)]
+        """Of metrics scaled from 0 to 1, as in 0.77 bleu + 0.03 (1 - wer)."""
+        names = [each.metric if each.higher_is_better else f"(1 - {each.metric})" for each in self.combination.scalings]
+        return [" + ".join(f"{weight:g} {name}" for weight, name in zip(self.combination.weights, names, strict=True))]
 
     def _choose(self, candidates: Candidates) -> Picks:
         return Picks.by(self.combination.apply(candidates.scores), self.describe())

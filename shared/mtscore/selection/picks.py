@@ -46,6 +46,13 @@ class Picks:
         numbers = np.zeros(len(merit), np.int64) if rule_numbers is None else rule_numbers
         return cls(best_outputs(merit), merit, numbers, rules)
 
+    def spread(self, places: Integers, size: int) -> "Picks":
+        """As these `places` among more segments, of which the others have no winner."""
+        merit, rule_numbers = np.full((size, self.merit.shape[1]), np.nan), np.zeros(size, np.int64)
+        winners = np.full(size, NO_WINNER)
+        winners[places], merit[places], rule_numbers[places] = self.winners, self.merit, self.rule_numbers
+        return Picks(winners, merit, rule_numbers, self.rules)
+
     @property
     def quality(self) -> Doubles:
         """Each winner's normalised quality, or NaN where that is undefined."""

@@ -10,7 +10,7 @@ from mtscore.analysis.choices import split_names
 from mtscore.analysis.signatures import depends_on_rivals, signature_difference
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.comparing.sources import Guest, Offer, read_offer
-from mtscore.store.corpus import read_text
+from mtscore.store.corpus import line_numbers, read_text
 from mtscore.store.jobs import find_job
 from mtscore.store.schema import Store
 from mtscore.store.segment_scores import read_segment_scores
@@ -103,10 +103,10 @@ def _text_difference(store: Store, job: Job, other: Job) -> str | None:
     else:
         return None
     lines = zip(_segments(store, job, role), _segments(store, other, role), strict=True)
-    if not (differing := [at for at, (one, another) in enumerate(lines, 1) if one != another]):
+    if not (differing := [at for at, (one, another) in enumerate(lines) if one != another]):
         return None
-    what = "references" if job.spec["references"] else "sources"
-    return f"Their {what} differ in {len(differing):,} of {job.spec['segments']:,} segments, first in {differing[0]}."
+    what, first = "references" if job.spec["references"] else "sources", line_numbers(store, job)[differing[0]]
+    return f"Their {what} differ in {len(differing):,} of {job.spec['segments']:,} segments, first in {first}."
 
 
 def _segments(store: Store, job: Job, role: str) -> Iterator[tuple[str, ...]]:

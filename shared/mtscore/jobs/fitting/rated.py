@@ -9,6 +9,7 @@ from mtscore.combination import MetricScores, RatedSet
 from mtscore.combination.features import Doubles
 from mtscore.corpus.levels import Level
 from mtscore.errors import InputError, unknown_name
+from mtscore.store.corpus import line_numbers
 from mtscore.store.judgments import read_judgments
 from mtscore.store.labels import Labels, read_labels
 from mtscore.store.schema import Store
@@ -56,7 +57,10 @@ def load_rated(store: Store, job: Job, level: Level | None = None, needed: Seque
     for name, metric in summary.metrics.items():
         if len(missing := np.argwhere(np.isnan(scores[name]) & ~np.isnan(human))):
             unit, system = missing[0]
-            place = f"document {documents[unit]!r}" if documents and level == Level.DOCUMENT else f"segment {unit + 1}"
+            if documents and level == Level.DOCUMENT:
+                place = f"document {documents[unit]!r}"
+            else:
+                place = f"segment {line_numbers(store, job)[unit]}"
             gaps[name] = (
                 f"{name} has no score for {len(missing):,} of job {job.id}'s rated outputs, "
                 f"such as {place} of {summary.systems[system]}."

@@ -12,6 +12,7 @@ from mtscore.errors import InputError, JobError
 from mtscore.jobs.fitting.rated import RatedJob, load_rated
 from mtscore.jobs.fitting.steps import FIT
 from mtscore.store import artifacts
+from mtscore.store.corpus import line_numbers
 from mtscore.store.fits import fits_of
 from mtscore.store.labels import DOCUMENT, MOST_SLICES, Labels, require_labels
 from mtscore.store.packing import unpack
@@ -24,7 +25,7 @@ class JobEvaluation:
     evaluation: Evaluation
     level: Level
     units: list[str] | list[int]
-    """The document's name or the segment's number for each of `evaluation.units`."""
+    """The document's name or the segment's line for each of `evaluation.units`."""
     fits: dict[str, int]
     """The job behind each stored fit among the methods."""
     notices: list[str]
@@ -71,8 +72,10 @@ def evaluate_job(
     evaluation = evaluate(
         loaded.rated, fitted, in_sample=in_sample, step=step, min_weight=min_weight, seed=seed, slices=slices
     )
-    documents = loaded.rated.documents if loaded.level == Level.DOCUMENT else None
-    units = [documents[unit] for unit in evaluation.units] if documents else (evaluation.units + 1).tolist()
+    if loaded.level == Level.DOCUMENT and (documents := loaded.rated.documents):
+        units = [documents[unit] for unit in evaluation.units]
+    else:
+        units = line_numbers(store, job)[evaluation.units].tolist()
     return JobEvaluation(evaluation, loaded.level, units, {name: latest[name].id for name in fitted}, notices, labels)
 
 
@@ -85,7 +88,8 @@ def _members(store: Store, job: Job, level: Level, labels: Labels) -> dict[str, 
         if len(strays := np.flatnonzero(codes[documents.codes] != labels.codes)):
             raise InputError(
                 f"Document {documents.names[documents.codes[strays[0]]]!r} changes its {labels.key} at segment "
-                f"{strays[0] + 1}, so it belongs to no one slice. Evaluate segments, or use labels of whole documents."
+                f"{line_numbers(store, job)[strays[0]]}, so it belongs to no one slice. "
+                "Evaluate segments, or use labels of whole documents."
             )
     return {name: np.flatnonzero(codes == code) for code, name in enumerate(labels.names)}
 

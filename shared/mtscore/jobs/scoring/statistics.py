@@ -9,8 +9,6 @@ from mtscore.store.batches import batch_segments, read_statistics
 from mtscore.store.schema import Store
 from mtscore.store.tables import Job
 
-__all__ = ["batch_segments", "batch_statistics", "grouped_statistics", "span_statistics"]
-
 
 def batch_statistics(
     store: Store, job: Job, names: Collection[str], parts: Iterable[int] | None = None

@@ -1,15 +1,16 @@
 """A scoring job as candidates, and the text of those that were picked."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from mtscore.combination import MetricScores
 from mtscore.combination.features import Integers
 from mtscore.errors import JobError
-from mtscore.selection import Candidates, chosen_lines
+from mtscore.selection import Candidates, Picks, chosen_lines, write_selection
 from mtscore.selection.attributes import collect_attributes
-from mtscore.store.corpus import read_text
+from mtscore.store.corpus import line_numbers, read_text, skipped_lines
 from mtscore.store.schema import Store
 from mtscore.store.segment_scores import read_segment_scores
 from mtscore.store.summary import read_summary
@@ -44,7 +45,16 @@ def load_candidates(store: Store, job: Job, scores: Mapping[str, MetricScores]) 
     return Candidates(read_summary(store, job.id).systems, scores, attributes, lengths.T.astype(np.float64, order="C"))
 
 
-def picked_lines(store: Store, job: Job, winners: Integers) -> Iterator[str]:
+def write_picks(store: Store, job: Job, picks: Picks, text: Path | None, table: Path | None) -> None:
+    """Both have a line for each of the user's, so that they stay aligned. One that the job skipped has no winner."""
+    skipped = {each.line for each in skipped_lines(store, job)}
+    size, picked = len(picks.winners) + len(skipped), _picked_lines(store, job, picks.winners)
+    lines = ("" if number in skipped else next(picked) for number in range(1, size + 1))
+    spread = picks.spread(line_numbers(store, job) - 1, size) if skipped else picks
+    write_selection(spread, read_summary(store, job.id).systems, lines, text, table)
+
+
+def _picked_lines(store: Store, job: Job, winners: Integers) -> Iterator[str]:
     """As they were submitted, with one batch in memory at a time."""
     first = 0
     for outputs in _output_batches(store, job):

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import select
 
+from mtscore.analysis.choices import split_names
 from mtscore.corpus.levels import Level
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.selecting.candidates import has_source, load_candidates, read_metrics
 from mtscore.jobs.selecting.study import Comparison, Study
 from mtscore.selection import NO_WINNER, PAPER, Learned, Picks, Selector, load_selector
 from mtscore.selection.training import LEARNED, TRAINERS
+from mtscore.store.corpus import skipped_lines
 from mtscore.store.schema import Store
 from mtscore.store.summary import read_summary
 from mtscore.store.tables import Job, JudgmentFile, table_of
@@ -43,7 +45,7 @@ def select_outputs(store: Store, jobs: Sequence[Job], by: str | None = None, met
     summary, judged = read_summary(store, job.id), has_judgments(store, job)
     if len(summary.systems) < 2:
         raise InputError(f"Job {job.id} has one system, so there is nothing to choose. Score two or more together.")
-    metrics = list(dict.fromkeys(",".join(metrics).lower().replace(",", " ").split()))
+    metrics = split_names(metrics)
     for metric in metrics:
         if metric not in summary.metrics:
             raise InputError(f"Job {job.id}: {unknown_name('metric', metric, summary.metrics)}")
@@ -68,9 +70,12 @@ def select_outputs(store: Store, jobs: Sequence[Job], by: str | None = None, met
     else:
         needed = selector.metrics or list(summary.metrics)[:1]
         candidates, lacking = load_candidates(store, job, read_metrics(store, job, needed)), []
-    picks = selector.choose(candidates)
+    # `translate` stores a line on which a service failed as a blank one, and accepts no blank translation.
+    picks = selector.choose(candidates.without_blanks() if "services" in job.result else candidates)
     comparison = study.compare({} if lacking else given) if study and judged else None
     notices = [*(study.notices if study else ()), *_warnings(job, selector, summary.systems, picks, judged=judged)]
+    if skipped := len({each.line for each in skipped_lines(store, job)}):
+        notices.append(f"Job {job.id} skipped {skipped:,} of the lines. They have no pick, and are blank in --output.")
     return Selection(name, selector, summary.systems, picks, comparison, notices)
 
 
