@@ -6,7 +6,6 @@ from typer import Argument, Option
 
 from mtscore.corpus.choices import BadLines, InputFormat
 from mtscore.corpus.feed import DOCUMENT
-from mtscore.errors import InputError
 
 _READING, _TABLES = "Reading", "Tables"
 
@@ -53,16 +52,3 @@ LabelColumns = Annotated[list[str] | None, _column("label", "Holds labels, for -
 Sheet = Annotated[
     str | None, Option("--sheet", metavar="NAME", help="Of a workbook that has several.", rich_help_panel=_TABLES)
 ]
-
-
-def label_files(labels: list[str] | None, documents: str | None) -> dict[str, str]:
-    """Paths by key. `--documents FILE` is short for `--labels document=FILE`."""
-    paths = {DOCUMENT: documents} if documents else {}
-    for label in labels or ():
-        key, _, path = label.partition("=")
-        if not key or not path:
-            raise InputError(f"--labels takes KEY=FILE, as in domain=domains.txt, not {label!r}.")
-        if key in paths:
-            raise InputError(f"{paths[key]} and {path} both give the label {key!r}. Keep one of them.")
-        paths[key] = path
-    return paths

@@ -32,9 +32,7 @@ class Remover:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        if self.store.is_sqlite and time.monotonic() - self._turn_began > _TURN_SECONDS:
-            time.sleep(_PAUSE_SECONDS)
-            self._turn_began = time.monotonic()
+        self._give_way()
         with self.store.writing() as connection:
             yield connection
 
@@ -64,12 +62,18 @@ class Remover:
     def return_free_space(self) -> None:
         """Shrink a SQLite file. PostgreSQL's autovacuum makes the space reusable by itself."""
         while self.store.is_sqlite:
-            with self.writing() as connection:
+            self._give_way()
+            with self.store.reading() as connection:
                 free = connection.exec_driver_sql("PRAGMA freelist_count").scalar_one()
-                for _ in range(min(free, _PAGES_AT_ONCE)):  # Python's driver runs one step, which frees one page.
-                    connection.exec_driver_sql("PRAGMA incremental_vacuum(1)").close()
+                # As a statement, Python's driver would run only its first step, which frees one page.
+                connection.connection.executescript(f"PRAGMA incremental_vacuum({_PAGES_AT_ONCE})")
                 if connection.exec_driver_sql("PRAGMA freelist_count").scalar_one() in (0, free):
                     return
+
+    def _give_way(self) -> None:
+        if self.store.is_sqlite and time.monotonic() - self._turn_began > _TURN_SECONDS:
+            time.sleep(_PAUSE_SECONDS)
+            self._turn_began = time.monotonic()
 
     def _unshared_scores(self, job_id: int) -> list[int]:
         """A job shares segment scores with those that extend it. The last of them to be removed deletes the rows."""
