@@ -187,3 +187,37 @@ def test_an_overlong_segment_can_be_skipped(save):
 def test_unusable_markup_is_refused(save, name, content, message):
     with pytest.raises(InputError, match=message):
         read_corpus(save(name, content))
+
+
+def xliff(*targets):
+    units = "".join(f'<trans-unit id="1"><source>Open</source>{target}</trans-unit>' for target in targets)
+    header = '<trans-unit restype="x-gettext-domain-header"><source>Id</source><target>Id</target></trans-unit>'
+    return f'<xliff><file source-language="en" target-language="de"><body>{header}{units}</body></file></xliff>'
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        'Ein <mrk mtype="x-sdl-deleted">Satz</mrk><mrk mtype="x-sdl-added">Wort</mrk>',
+        'Ein<x ctype="lb"/>Wort',
+        'Ein<x equiv-text="&#10;"/>Wo<x equiv-text="{0}"/>rt',
+        "Ein<ph>&lt;br /></ph>Wort",
+    ],
+)
+def test_tracked_changes_and_line_breaks_read_as_a_translator_sees_them(save, target):
+    assert read_corpus(save("t.xlf", xliff(f"<target>{target}</target>")))["references"] == [["Ein Wort"]]
+
+
+def test_a_target_that_waits_for_translation_is_no_reference(save):
+    waiting = '<target state="new">Open</target>', "<target> </target>"
+    save("t.xlf", xliff(*waiting, '<target state="new">Öffnen</target>', "<target>Open</target>"))
+    assert read_corpus("t.xlf", bad_lines=BadLines.SKIP)["references"] == [["Öffnen", "Open"]]
+    with pytest.raises(InputError, match="translates en-de, and not into en"):
+        read_corpus("t.xlf", language="de-en")
+
+
+def test_a_merged_memory_keeps_its_regional_units_and_tells_of_others(save, caplog):
+    unit = '<tu><tuv xml:lang="{0}"><seg>{0}</seg></tuv><tuv xml:lang="{1}"><seg>{1}</seg></tuv></tu>'.format
+    save("t.tmx", f"<tmx><body>{unit('en', 'de')}{unit('en-US', 'de-DE')}{unit('fr', 'it')}</body></tmx>")
+    assert read_corpus("t.tmx", language="en-de")["references"] == [["de", "de-DE"]]
+    assert "neither en nor de: 1." in caplog.text

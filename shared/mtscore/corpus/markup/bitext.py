@@ -5,19 +5,26 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from mtscore.corpus.feed import Column, Feed, Role, Run
-from mtscore.corpus.languages import join_pair, matching, pick, split_pair
+from mtscore.corpus.languages import join_pair, matching, pick, primary, split_pair
 from mtscore.corpus.markup.xml_events import Element, Events, release, tag_of, text_of
-from mtscore.corpus.roles import Named, Opening
+from mtscore.corpus.roles import Named, Opening, log
 from mtscore.errors import InputError
 
 _AT_ONCE = 1 << 10
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_GETTEXT_HEADER = "x-gettext-domain-header"
 
 
 class _Unit(NamedTuple):
     source: str | None
     target: str | None
     line: int
+    is_pending: bool = False
+    """Its target is a copy of the source, which waits to be translated."""
+
+    @property
+    def is_untranslated(self) -> bool:
+        return bool((self.source or "").strip()) and (self.is_pending or not (self.target or "").strip())
 
 
 def tmx_feeds(named: Named, opening: Opening, events: Events) -> list[Feed]:
@@ -41,12 +48,26 @@ def tmx_feeds(named: Named, opening: Opening, events: Events) -> list[Feed]:
     others = [tag for tag in tags if not asked_target or tag not in matching(asked_target, tags)] or tags
     source = pick(name, "source", asked_source or next(iter(matching(stated.get("srclang", ""), others)), None), others)
     target = pick(name, "target", asked_target, [tag for tag in tags if tag != source])
-    units = (
-        _Unit(texts.get(source), texts.get(target), line)
-        for texts, line in chain(first, rest)
-        if source in texts or target in texts
-    )
-    return _feeds(named, opening, units, join_pair(source, target))
+
+    def units() -> Iterator[_Unit]:
+        left_out = 0
+        for texts, line in chain(first, rest):
+            unit = _Unit(_in_language(texts, source, target), _in_language(texts, target, source), line)
+            if unit.source is None and unit.target is None:
+                left_out += 1
+            else:
+                yield unit
+        if left_out:
+            log.warning("Left out the units of %s that have neither %s nor %s: %d.", name, source, target, left_out)
+
+    return _feeds(named, opening, units(), join_pair(source, target))
+
+
+def _in_language(texts: dict[str, str], wanted: str, other_side: str) -> str | None:
+    """Memories that were merged tag some units `de` and some `de-DE`. No region stands in for another."""
+    if wanted in texts or wanted != primary(wanted):
+        return texts.get(wanted)
+    return next((text for tag, text in texts.items() if primary(tag) == wanted and tag != other_side), None)
 
 
 def xliff_feeds(named: Named, opening: Opening, events: Events) -> list[Feed]:
@@ -62,7 +83,7 @@ def xliff_feeds(named: Named, opening: Opening, events: Events) -> list[Feed]:
                 languages.extend([pair] if pair and not languages else [])
             elif event == "end" and tag in ("trans-unit", "unit"):
                 marks = (each.get("translate") for each in chain([element], element.iterancestors()))
-                if next(filter(None, marks), "yes") != "no":
+                if next(filter(None, marks), "yes") != "no" and element.get("restype") != _GETTEXT_HEADER:
                     parts = (
                         [element] if tag == "trans-unit" else [each for each in element if tag_of(each) == "segment"]
                     )
@@ -71,7 +92,11 @@ def xliff_feeds(named: Named, opening: Opening, events: Events) -> list[Feed]:
 
     rest = units()
     first = list(islice(rest, 1))
-    return _feeds(named, opening, chain(first, rest), languages[0] if languages else None)
+    language = languages[0] if languages else None
+    (source, target), asked = split_pair(language), primary(split_pair(opening.language)[1])
+    if asked and asked == source != target:
+        raise InputError(f"{named.file.name} translates {language}, and not into {asked}. Correct -l, or leave it out.")
+    return _feeds(named, opening, chain(first, rest), language)
 
 
 def _xliff_units(element: Element) -> Iterator[_Unit]:
@@ -82,9 +107,9 @@ def _xliff_units(element: Element) -> Iterator[_Unit]:
     if sources and (targets or target is None):
         yield from (_Unit(text, targets.get(mark), element.sourceline) for mark, text in sources.items())
     else:
-        yield _Unit(
-            None if source is None else text_of(source), None if target is None else text_of(target), element.sourceline
-        )
+        original, translation = (None if side is None else text_of(side) for side in (source, target))
+        is_new = target is not None and target.get("state") in ("new", "needs-translation")
+        yield _Unit(original, translation, element.sourceline, is_new and original == translation)
 
 
 def _sentences(side: Element | None) -> dict[str, str]:
@@ -100,9 +125,9 @@ def _feeds(named: Named, opening: Opening, units: Iterator[_Unit], language: str
         count = 0
         while piece := list(islice(units, _AT_ONCE)):
             for number, unit in enumerate(piece, count + 1):
-                if needs_targets and not unit.target and (unit.source or "").strip():
+                if needs_targets and unit.is_untranslated:
                     opening.bad.untranslated(file, number, f"line {unit.line:,}")
-            *sides, lines = zip(*piece, strict=True)
+            *sides, lines, _ = zip(*piece, strict=True)
             run = [[text or "" for text in sides[at]] for at in chosen]
             for texts in run:
                 opening.bad.check(file, count + 1, texts, lines)

@@ -16,11 +16,16 @@ _WMT_SIDES = {"src": Role.SOURCE, "ref": Role.REFERENCE, "hyp": Role.SYSTEM}
 ROOTS = {"dataset", "mteval", *_SETS}
 _LABELS = ("domain", "genre", "origlang")
 
-_SGML_TAG = re.compile(r"<(srcset|refset|tstset|doc)\b([^<>]*)>|<seg\b([^<>]*?)(?:/>|>(.*?)</seg\s*>)", re.I | re.S)
+# A segment's text also ends where the next starts, so that no search runs on through a file that closes none.
+_SGML_TAG = re.compile(
+    r"<(srcset|refset|tstset|doc)\b([^<>]*+)>"
+    r"|<seg\b([^<>]*?)(?:/>|>((?:[^<]++|<(?!/?seg[\s>]))*+)(?:</seg\s*>|(<seg[\s>])))",
+    re.I,
+)
 _SEGMENT_START = re.compile(r"<seg[\s>]", re.I)
-_ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
+_ATTRIBUTE = re.compile(r"""\b(\w++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
-_LONGEST_GAP = 1 << 24
+_LONGEST_GAP = 1 << 22
 
 
 class Side(NamedTuple):
@@ -110,10 +115,10 @@ def sgml_segments(file: InputFile, context: Context) -> Iterator[Segment | None]
             attributes = {key.lower(): _unescaped("".join(values)) for key, *values in found}
             if tag[1]:
                 context.enter(tag[1].lower(), attributes)
-            elif _SEGMENT_START.search(inner := tag[4] or ""):
+            elif tag[5]:
                 raise _unclosed(file, line)
             else:
-                yield context.segment(attributes.get("id"), on_one_line(_unescaped(inner)).strip(), line)
+                yield context.segment(attributes.get("id"), on_one_line(_unescaped(tag[4] or "")).strip(), line)
             line += tag[0].count("\n")
             start = tag.end()
         if len(rest := text[start:]) > _LONGEST_GAP:

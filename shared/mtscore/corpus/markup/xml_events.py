@@ -1,5 +1,6 @@
 """Parsing XML as a stream. Nothing is ever fetched, and libxml2 bounds what entities expand to."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -16,6 +17,8 @@ Events = Iterator[tuple[str, str, Element]]
 
 # Their content is the markup of the file that was translated, and no text.
 _NATIVE_CODE = {"bpt", "ept", "ph", "it", "ut"}
+_DELETED = ("x-sdl-deleted", "x-sdl-feedback-deleted")
+_BREAK = re.compile(r"(?i)\s+|<br\s*/?>")
 
 
 def tag_of(element: Element) -> str:
@@ -64,8 +67,16 @@ def text_of(element: Element) -> str:
 
 
 def _inner_text(element: Element) -> str:
-    inner = (("" if tag_of(child) in _NATIVE_CODE else _inner_text(child)) + (child.tail or "") for child in element)
-    return (element.text or "") + "".join(inner)
+    return (element.text or "") + "".join(_inline_text(child) + (child.tail or "") for child in element)
+
+
+def _inline_text(element: Element) -> str:
+    """A tag that stands for a line break still parts two words. What Trados tracks as deleted is gone."""
+    stands_for = element.get("equiv-text") or element.get("equiv") or ""
+    if tag_of(element) not in _NATIVE_CODE and (element.text or len(element)):
+        return "" if element.get("mtype") in _DELETED else _inner_text(element)
+    kinds = element.get("ctype"), element.get("type"), element.get("subType")
+    return " " if "lb" in kinds or "xlf:lb" in kinds or _BREAK.fullmatch(stands_for or element.text or "") else ""
 
 
 def on_one_line(text: str) -> str:
