@@ -79,6 +79,10 @@ def test_the_command_line_overrides_a_suite_saved_on_windows(site):
         ("[test-sets.a]\nsource = 3", "test set 'a': source: Input should be a valid string"),
         ("[test-sets.a]\nsystems = 'out/{step}.txt'", "Add --tag step=VALUE"),
         ("[test-sets.a\n", "not valid TOML.*line 1"),
+        pytest.param("a = " + "[" * 2000, "not valid TOML", id="deep"),
+        pytest.param("batch-size = " + "9" * 5000, "not valid TOML", id="huge"),
+        ('[test-sets.a]\nsource = "a\\u0000"', "cannot be a path"),
+        ("[test-sets.a]\nsource = '~no-such-user/{step}'", "~no-such-user/{step} needs the tag"),
     ],
 )
 def test_a_faulty_suite_is_refused(site, text, message):

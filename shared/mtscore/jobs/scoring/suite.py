@@ -1,5 +1,6 @@
 """A suite: test sets listed in a TOML file, each scored as a job of its own."""
 
+import os
 import re
 import tomllib
 from collections.abc import Callable, Mapping
@@ -97,7 +98,7 @@ def _load(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}, line {line}, is not UTF-8 text. Save the file as UTF-8.")
     try:
         return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:  # A huge number and deep nesting raise these, bare.
         raise InputError(f"{path} is not valid TOML: {error}.") from None
 
 
@@ -110,7 +111,11 @@ def _read_table(table: dict[str, Any], suite: Path, place: str) -> dict[str, Any
         is_list = get_origin(ScoringChoices.model_fields[field].annotation) is list
 
         def plain(item: Any, field: str = field) -> Any:
-            return str(suite.parent / Path(item).expanduser()) if field in _PATHS and isinstance(item, str) else item
+            if field not in _PATHS or not isinstance(item, str):
+                return item
+            if NOT_TEXT in item:
+                raise InputError(f"{place}: {item!r} cannot be a path. Remove its NUL.")
+            return str(suite.parent / os.path.expanduser(item))  # noqa: PTH111 (Path's raises for an unknown user)
 
         if is_list and isinstance(value, dict):
             fields[field] = [f"{name}={plain(item)}" for name, item in value.items()]
