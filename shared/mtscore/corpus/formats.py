@@ -4,11 +4,11 @@ from mtscore.corpus.choices import InputFormat
 from mtscore.corpus.streams import without_compression
 
 _EXTENSIONS = {
-    InputFormat.TSV: ".tsv",
+    InputFormat.TSV: ".tsv .tab",
     InputFormat.CSV: ".csv",
-    InputFormat.JSONL: ".jsonl .ndjson",
+    InputFormat.JSONL: ".jsonl .ndjson .json",
     InputFormat.PARQUET: ".parquet",
-    InputFormat.XLSX: ".xlsx .xlsm",
+    InputFormat.XLSX: ".xlsx .xlsm .xls",
     InputFormat.XML: ".xml .tmx .xlf .xliff .sdlxliff .mqxliff .mxliff",
     InputFormat.SGML: ".sgm .sgml",
 }

@@ -4,6 +4,8 @@ from mtscore.errors import InputError
 
 LONGEST_SEGMENT = 200_000
 """In characters. An hour of speech, transcribed as one line, has about 55,000."""
+MOST_SYSTEMS = 1000
+"""In one table."""
 
 
 def too_long(where: str) -> InputError:

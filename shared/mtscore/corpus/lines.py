@@ -8,7 +8,7 @@ from mtscore.corpus.streams import BLOCK, NOT_TEXT, InputFile
 
 
 def read_lines(file: InputFile, bad: BadLineLog, block: int = BLOCK) -> Iterator[list[str]]:
-    """A segment ends at LF or CRLF, and nowhere else. A bad line that is not refused is given as an empty one."""
+    """A segment ends at LF or CRLF. A bad line that is not refused is given as an empty one."""
     count, unfinished, is_overlong = 0, "", False
     for piece in file.text(block):
         if is_overlong:  # The rest of such a line is never held.
@@ -32,5 +32,7 @@ def read_lines(file: InputFile, bad: BadLineLog, block: int = BLOCK) -> Iterator
     if NOT_TEXT in unfinished:
         bad.undecodable(file, count + 1)
         yield [""]
+    elif not count and unfinished.count("\r") > 1:  # Else a whole file from an old Mac would be one segment.
+        yield unfinished.removesuffix("\r").split("\r")
     elif unfinished or is_overlong:
         yield [unfinished]

@@ -47,6 +47,8 @@ class Opening:
     stack: ExitStack
     taken: list[Column] = field(default_factory=list)
     keyed_sets: "KeyedSets | None" = None
+    first_ids: dict[str, list[str]] = field(default_factory=dict)
+    """Those in the first rows of each wide table that has any, by its name."""
     _found: set[str] = field(default_factory=set)
     _headings: list[str] = field(default_factory=list)
 

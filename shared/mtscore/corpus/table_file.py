@@ -96,8 +96,7 @@ def read_table(
 
 def _cells(rows: Rows) -> pl.DataFrame:
     headings = [*map(fold, rows.headings)]
-    if repeated := [heading for at, heading in enumerate(headings) if heading and heading in headings[:at]]:
-        raise rows.error(rows.header_row, f"two columns are named {repeated[0]!r}. Rename one.")
+    rows.refuse_repeated(headings)
     named = {cell(at): heading for at, heading in enumerate(headings) if heading}
     nothing = pl.DataFrame(schema=dict.fromkeys(named, pl.String)).with_row_index(ROW)
     cells = _tidy(pl.concat([nothing, *(piece.select(ROW, *named) for piece in rows.pieces)]).rename(named))

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 import zstandard
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from mtscore.corpus.choices import BadLines, InputFormat
@@ -22,6 +22,7 @@ texts = st.lists(
 @given(texts, st.sampled_from(["\n", "\r\n"]), st.booleans(), st.integers(0, 3), st.integers(1, 40), st.integers(1, 5))
 def test_lines_survive_any_line_end_and_block_size(tmp_path, lines, end, ended, surplus, characters, segments):
     saved = end.join(lines) + (end * (1 + surplus) if ended or not lines[-1] else "")
+    assume("\n" in saved or saved.count("\r") < 2)
     (tmp_path / "saved.txt").write_bytes(saved.encode("utf-8-sig"))
     (tmp_path / "plain.txt").write_text("x\n" * len(lines))
     files = CorpusFiles([str(tmp_path / "plain.txt")], {"saved": str(tmp_path / "saved.txt")})
@@ -29,6 +30,11 @@ def test_lines_survive_any_line_end_and_block_size(tmp_path, lines, end, ended, 
         read = [batch.systems[0] for batch in corpus.batches(characters, segments)]
     assert [line for batch in read for line in batch] == lines
     assert max(map(len, read)) <= segments
+
+
+@pytest.mark.parametrize("text", ["a\rb\rc", "a\rb\rc\r"])
+def test_a_file_with_only_carriage_returns_is_not_one_segment(save, text):
+    assert read_corpus(save("mac.txt", text))["systems"] == {"mac": ["a", "b", "c"]}
 
 
 def test_a_segment_at_the_limit_is_read(tmp_path):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from mtscore.corpus import streams
 from mtscore.corpus.choices import BadLines, Columns, InputFormat
 from mtscore.corpus.tables import rows as table_rows
+from mtscore.corpus.tables import spool
 from mtscore.errors import InputError
 from tests.saved_corpora import delimited, json_lines, parquet, raw_tsv, read_corpus, workbook
 
@@ -40,6 +41,12 @@ SAVED_AS = {
     "german.CSV": lambda rows: "sep=;\r\n" + delimited(rows, delimiter=";"),
     "all-quoted.csv": lambda rows: delimited(rows, quoting=csv.QUOTE_ALL),
     "mac.csv": lambda rows: delimited(rows, lineterminator="\r"),
+    "doubled-returns.csv": lambda rows: delimited(rows, lineterminator="\r\r\n"),
+    "joined.csv": lambda rows: (
+        delimited(rows[:5]).encode("utf-8-sig") + delimited([rows[0], *rows[5:]]).encode("utf-8-sig")
+    ),
+    "notes.csv": lambda rows: delimited([["Source:", *"abcde"], ["Date:", *"abcde"], *rows]),
+    "t.json": json_lines,
     "title.csv": lambda rows: delimited(with_title(rows)),
     "headings.csv": lambda rows: delimited([[f" {name.upper()} " for name in rows[0][:4]] + rows[0][4:], *rows[1:]]),
     "joined.tsv": lambda rows: raw_tsv([*rows[:5], rows[0], *rows[5:]]),
@@ -93,7 +100,9 @@ def test_doubtful_quotation_marks_are_told_of_and_can_be_settled(save, caplog):
     assert read_corpus("t.tsv", input_format=InputFormat.RAW_TSV)["systems"] == {"t": ['"Ja, gut."']}
 
 
-def test_a_long_table_may_be_in_any_order(save, small_pieces):
+@pytest.mark.parametrize("sorted_at_once", [1500, 1 << 25])
+def test_a_long_table_may_be_in_any_order(save, small_pieces, monkeypatch, sorted_at_once):
+    monkeypatch.setattr(spool, "_BYTES_SORTED_AT_ONCE", sorted_at_once)
     by_segment = sorted(LONG[1:], key=lambda row: int(row[0]))
     for body in (by_segment, by_segment[::-1], random.Random(1).sample(LONG[1:] * 2, 2 * len(by_segment))):
         table = delimited([LONG[0], *body])
@@ -127,6 +136,11 @@ def test_columns_are_chosen_by_option(save):
             {"old": ["a", "b"], "model": ["It is so.", "It is not."]},
             None,
         ),
+        ("ref,old,system\nOpen,a,b\nSave,c,d", {"old": ["a", "c"], "system": ["b", "d"]}, None),
+        ("source,A\nOpen,x\nInput,Output\nClose,y", {"A": ["x", "Output", "y"]}, None),
+        ("ref_de,A,comet,tags,__index_level_0__\nr,a,0.5,['x'],k\nq,b,NaN,[],l", {"A": ["a", "b"]}, [["r", "q"]]),
+        ("ground_truth,mt\n[Music],[1] Note", {"t": ["[1] Note"]}, [["[Music]"]]),
+        ("system,id,ref,mt\na,2.0,q,y\na,1.0,r,x", {"a": ["x", "y"]}, [["r", "q"]]),
         ("system,target\nrefA,r\nx,a", {"x": ["a"]}, [["r"]]),
     ],
 )
@@ -146,6 +160,29 @@ def test_records_may_nest_and_mix_types(save):
     assert (read["source"], read["references"], read["systems"]) == ([["s", "u"]], [["t", "v"]], {"A": ["x", "7"]})
     read = read_corpus(save("t.jsonl", '{"references": ["a", "b"], "prediction": "p"}\n{"references": "c"}'))
     assert (read["references"], read["systems"]) == ([["a", "c"], ["b", ""]], {"t": ["p", ""]})
+
+
+def test_objects_give_their_text_or_references_and_a_stray_one_is_told_of(save, caplog):
+    save("t.jsonl", '{"references": {"A": "r", "B": "q"}, "output": {"text": "p", "tokens": [1]}, "meta": {"a": {}}}')
+    read = read_corpus("t.jsonl")
+    assert (read["references"], read["systems"]) == ([["r"], ["q"]], {"t": ["p"]})
+    read = read_corpus(save("t.jsonl", '{"mt": "a"}\n{"mt": {"error": "timeout"}}'))
+    assert read["systems"]["t"][0] == "a"
+    assert "row 2: 'mt' looks like a list or an object" in caplog.text
+
+
+def test_only_a_list_of_references_must_not_grow(save, small_pieces):
+    text = '{"ref": "r", "mt": "a", "tags": ["x"]}\n' * 3 + '{"ref": "r", "mt": "b", "tags": ["x", "y"]}\n'
+    assert read_corpus(save("t.jsonl", text))["systems"] == {"t": ["a", "a", "a", "b"]}
+    with pytest.raises(InputError, match="row 4: 'refs' has more than the 1 items"):
+        read_corpus(save("t.jsonl", text.replace("tags", "refs")))
+
+
+def test_wide_tables_whose_ids_differ_in_order_are_refused(save):
+    save("ref.csv", "id,ref\n1,A\n2,B\n")
+    assert read_corpus(save("t.csv", "id,mt\n0,a\n1,b\n"), references=["ref.csv"])["systems"] == {"t": ["a", "b"]}
+    with pytest.raises(InputError, match="ids in different orders"):
+        read_corpus(save("t.csv", "id,mt\n2,b\n1,a\n"), references=["ref.csv"])
 
 
 def test_a_table_goes_with_other_files(save):
@@ -197,6 +234,12 @@ def test_a_bad_cell_is_named_or_its_segment_dropped(save, name, rows, bad):
         ("t.csv", 'ref,mt\n"a, b",c\nd,"e" f "g"\n', "row 3: a quotation mark is out of place"),
         ("t.csv", 'ref,mt\n"a, b",c\nd,"e\nf,g\n', "row 3: a quotation mark is out of place"),
         ("t.csv", "ref,mt\na,b\n".encode("utf-16-le"), "line 1, is not utf-8 text.*--encoding"),
+        ("t.csv", 'ref,mt\n"a, b"\rc,d,e\n', "row 2: a quotation mark is out of place"),
+        ("t.csv", 'ref,mt\n"a \\"b\\" c",d\n', "row 2: a quotation mark is out of place"),
+        ("t.csv", "Open,x\nSave,y\nInput,Output\nClose,z\n", "no header row"),
+        ("t.csv", "references,mt\n\"['a', 'b']\",c\n", "lists or objects under 'references'"),
+        ("t.jsonl", '{"prediction": [{"translation_text": "a"}], "x": "b"}', "lists or objects under 'prediction'"),
+        ("t.parquet", parquet([["ref", "prediction"], ["a", [1, 2]]]), "lists or objects under 'prediction'"),
         ("t.csv", "id,score\n1,2\n", "holds no outputs"),
         ("t.csv", "id,system,mt\n1,a,x\n2,a,y\n1,b,z\n", "row 3: a has segment '2', but b does not"),
         ("t.csv", "id,system,mt\n1,a,x\n1,b,y\n2,b,z\n", "row 4: b has segment '2', but a does not"),

@@ -6,7 +6,8 @@ from itertools import chain
 import polars as pl
 
 from mtscore.corpus.choices import InputFormat
-from mtscore.corpus.feed import Feed
+from mtscore.corpus.feed import Feed, Role
+from mtscore.corpus.limits import MOST_SYSTEMS
 from mtscore.corpus.roles import Named, Opening, log
 from mtscore.corpus.tables.layout import Layout, find_layout, recognizer
 from mtscore.corpus.tables.long import long_feeds
@@ -14,6 +15,9 @@ from mtscore.corpus.tables.opening import open_rows
 from mtscore.corpus.tables.rows import PIECE_ROWS, ROW, Rows, cell
 from mtscore.corpus.tables.segments import runs_of
 from mtscore.errors import InputError
+
+_AROUND_HEADING = " \ufeff"
+"""Files that were joined also repeat their byte order mark."""
 
 
 def table_feeds(named: Named, opening: Opening) -> list[Feed]:
@@ -27,15 +31,32 @@ def table_feeds(named: Named, opening: Opening) -> list[Feed]:
             f"Add one, or name its columns with --reference-column and --output-column.{as_lines}"
         )
     if (first := next(rows.pieces, None)) is None:
-        raise InputError(f"{file.name} has no rows. A table needs one for each segment.")
+        raise rows.no_rows()
     layout = find_layout(rows, first.head(PIECE_ROWS), opening)
     pieces = _segment_rows(rows, chain([first], rows.pieces), layout, is_alone=len(opening.files) == 1)
     if layout.system is not None:
         return long_feeds(named, opening, rows, pieces, layout)
+    if sum(column.role is Role.SYSTEM for column in layout.columns.values()) > MOST_SYSTEMS:
+        raise InputError(f"{file.name} has more than {MOST_SYSTEMS:,} systems. Choose some with --output-column.")
+    if layout.segment is not None:
+        _check_order(file.name, first[cell(layout.segment)].head(PIECE_ROWS).to_list(), opening.first_ids)
     places = sorted(layout.columns)
     chosen = opening.choose(named, [layout.columns[at] for at in places])
     runs = runs_of(rows, pieces, [cell(places[at]) for at in chosen], opening.bad)
     return [Feed(file.name, list(chosen.values()), runs, "row")] if chosen else []
+
+
+def _check_order(name: str, ids: list[str | None], earlier: dict[str, list[str]]) -> None:
+    """Wide tables are matched by position, so ids that two of them share must come in the same order."""
+    own = list(dict.fromkeys(filter(None, ids)))
+    for other, theirs in earlier.items():
+        common = set(own).intersection(theirs)
+        if [each for each in own if each in common] != [each for each in theirs if each in common]:
+            raise InputError(
+                f"{name} and {other} have their ids in different orders, and rows are matched by position. "
+                "Sort both in the same way."
+            )
+    earlier[name] = own
 
 
 def _segment_rows(
@@ -48,13 +69,15 @@ def _segment_rows(
     headings = {cell(at): heading for at, heading in enumerate(rows.headings) if heading}
     has_keys = layout.system is not None or layout.segment is not None
     is_empty = pl.all_horizontal(pl.col(*headings).str.strip_chars().fill_null("") == "")
-    is_header = pl.all_horizontal(pl.col(column) == heading for column, heading in headings.items()).fill_null(False)
+    is_header = pl.all_horizontal(
+        pl.col(column).str.strip_chars(_AROUND_HEADING).eq_missing(heading) for column, heading in headings.items()
+    )
     first_column, first_heading = next(iter(headings.items()))
     first_empty, has_told = None, has_keys
     for piece in pieces:
         # Few rows pass this quick look at one column.
         leading = piece[first_column].str.strip_chars().fill_null("")
-        if len(headings) > 1 and rows.header_row and (leading == first_heading).any():
+        if len(headings) > 1 and rows.header_row and leading.str.ends_with(first_heading).any():
             piece = piece.filter(~is_header)
         if (is_alone or has_keys) and (leading == "").any():
             first_empty = first_empty or piece.filter(is_empty)[ROW].first()

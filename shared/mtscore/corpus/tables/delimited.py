@@ -10,14 +10,16 @@ from mtscore.corpus.bad_lines import not_text
 from mtscore.corpus.choices import InputFormat
 from mtscore.corpus.roles import log
 from mtscore.corpus.streams import NOT_TEXT, InputFile
-from mtscore.corpus.tables.quoting import QUOTED_CELL, Quoting, end_of_rows, first_stray, judge_quoting
+from mtscore.corpus.tables.quoting import QUOTED_CELL, Quoting, end_of_rows, first_stray, judge_quoting, quotation_marks
 from mtscore.corpus.tables.rows import (
     LONGEST_ROW,
+    MOST_COLUMNS,
     ROW,
     ROWS_ABOVE_HEADER,
     Recognizer,
     Rows,
     cell,
+    check_width,
     count_of,
     find_header,
     quoted,
@@ -46,11 +48,15 @@ def read_delimited(file: InputFile, kind: InputFormat, recognize: Recognizer, *,
             raise InputError(not_text(file, f"line {bad}"))
         return None
     _, at, separator, headings = max(found, key=lambda each: each[0])
-    rows = Rows(file, [heading.strip() for heading in headings], header_row=at + 1, separator=separator, unit="line")
+    check_width(file, max(place for place, heading in enumerate(headings, 1) if heading.strip()))
+    rows = Rows(file, [*map(str.strip, headings[:MOST_COLUMNS])], header_row=at + 1, separator=separator, unit="line")
     quotes_header = top[at].lstrip(separator.encode()).startswith(b'"')
     quoting = _STATED_QUOTING.get(kind, Quoting.CELLS if quotes_header else None)
     body = first[sum(map(len, top[: at + 1])) + at + 1 :]
-    rows.pieces = _Parser(rows, quoting, holds_sentences).pieces(chain([body], blocks))
+    blocks = chain([body], blocks)
+    if top[at].endswith(b"\r\r"):  # As Python's csv module writes on Windows, to a file opened without newline="".
+        blocks = (block.replace(b"\r\r\n", b"\n") for block in blocks)
+    rows.pieces = _Parser(rows, quoting, holds_sentences).pieces(blocks)
     return rows
 
 
@@ -75,8 +81,9 @@ class _Parser:
         if self._quoting is Quoting.NONE or b'"' not in data:
             return len(data)
         rows = self._rows
-        stray = first_stray(data, rows.separator)
-        closed = end_of_rows(data) if stray is None else 0
+        marks = quotation_marks(data)
+        stray = first_stray(data, marks, rows.separator)
+        closed = end_of_rows(data, marks) if stray is None else 0
         end = closed if stray is None and may_go_on else len(data)
         if self._quoting is None and b'"' in data[:end]:
             width = len(rows.headings)

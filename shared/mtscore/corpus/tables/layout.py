@@ -9,29 +9,16 @@ import polars as pl
 from mtscore.corpus.feed import DOCUMENT, Column, Role
 from mtscore.corpus.languages import primary, split_pair
 from mtscore.corpus.roles import Opening, fold, log
-from mtscore.corpus.tables.rows import Recognizer, Rows, cell
+from mtscore.corpus.tables.headings import DOCUMENTS, NO_TEXT, OUTPUT, REFERENCE, SEGMENT, SOURCE, SYSTEM, TARGET
+from mtscore.corpus.tables.rows import Recognizer, Rows, cell, quoted
 from mtscore.errors import InputError
-
-SYSTEM = ("system", "system name", "system id", "sys")
-SEGMENT = ("segment", "segment id", "segment number", "seg id", "seg", "line", "global seg id")
-DOCUMENTS = ("document", "document id", "doc", "doc id")
-REFERENCE_NAME = r"(?i)^(ref|reference|human)([-_. ].*|[a-z0-9])?$"
-"""Of a system that is really a reference."""
 
 _SYSTEM = (*SYSTEM, "model", "engine")
 _SEGMENT = ("global seg id", *SEGMENT, "id", "sentence id", "sent id", "line number", "line id", "index", "idx")
 _LABELS = {DOCUMENT: DOCUMENTS, "domain": ("domain",)}
-_TEXT = "(text|sentence|segment|translation|output)?s?"
-_CODE = "(?!id|no|nr)[a-z]{2}"
-_SOURCE = re.compile(f"(source|src){_TEXT}({_CODE})?|(original|input){_TEXT}")
-_REFERENCE = re.compile(rf"(ref|reference|gold|human(?=trans)){_TEXT}(\d+|[a-h])?|reference{_CODE}")
-_OUTPUT = re.compile(rf"(hyp|hypothes[ie]s|mt|machine|(system)?output|pred|prediction|candidate|translation){_TEXT}\d*")
-_TARGET = re.compile(f"(target|tgt|trg){_TEXT}({_CODE})?")
-_NO_TEXT = re.compile(
-    r"(note|comment|remark|rater|annotator|judge|date|time|timestamp|url|status|split|category|severity|genre|lp"
-    r"|(source|src|target|tgt|trg|orig)?lang(uage)?(pair)?|dataset|testset|key|uuid|unnamed\d+)s?"
-)
-_NUMBER = r"(?i)^\s*([-+−]?[\d.,]+(e[-+]?\d+)?%?|true|false|\d{4}-\d\d-\d\d.*)\s*$"
+_NUMBER = r"(?i)^\s*([-+−]?([\d.,]+(e[-+]?\d+)?%?|inf)|true|false|nan?|#?n/a|null|\d{4}-\d\d-\d\d.*)\s*$"
+_NESTED = r"""(?s)^(\[+(\]|[{'"].*['"}]|[-\d][^\p{L}]*(e[^\p{L}]*)*|…)\]*\]|\[\]|\{(['"].*)?\})$"""
+"""A list or an object, as JSON or Python writes it."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +36,7 @@ def recognizer(opening: Opening) -> Recognizer:
     known = set(map(fold, (*_SYSTEM, *_SEGMENT, *DOCUMENTS, *asked, *codes))) - {""}
 
     def is_known(heading: str) -> bool:
-        return heading in known or any(usual.fullmatch(heading) for usual in (_SOURCE, _REFERENCE, _OUTPUT, _TARGET))
+        return heading in known or any(usual.fullmatch(heading) for usual in (SOURCE, REFERENCE, OUTPUT, TARGET))
 
     return lambda cells: sum(map(is_known, set(map(fold, cells))))
 
@@ -76,29 +63,28 @@ class _Headings:
 
 def find_layout(rows: Rows, sample: pl.DataFrame, opening: Opening) -> Layout:
     asked, headings, free = opening.columns, rows.headings, _Headings(rows.headings)
-    if repeated := [heading for at, heading in enumerate(headings) if heading and heading in headings[:at]]:
-        raise rows.error(rows.header_row, f"two columns are named {repeated[0]!r}. Rename one.")
+    rows.refuse_repeated(headings)
     outputs, labels = opening.find(asked.outputs, headings), opening.find(asked.labels, headings)
     references, source, system, segment = (
         free.claim([*opening.find(names, headings)])
         for names in (asked.references, [asked.source], [asked.system], [asked.segment])
     )
-    free.claim([*outputs, *labels])
+    by_option = {*free.claim([*outputs, *labels]), *references}
     source_code, target_code = split_pair(opening.language)
-    source = source or free.like(_SOURCE) or free.named([source_code, primary(source_code)])
+    source = source or free.like(SOURCE) or free.named([source_code, primary(source_code)])
     if len(source) > 1:
         names = " and ".join(repr(headings[at]) for at in source)
         raise InputError(f"{rows.file.name} has {names}. Name the source with --source-column.")
     # The other references are no systems, even where only some were asked for.
-    usual_references = free.like(_REFERENCE)
+    usual_references = free.like(REFERENCE)
     references = references or usual_references
-    targets = free.like(_TARGET) or free.named([target_code, primary(target_code)])
+    targets = free.like(TARGET) or free.named([target_code, primary(target_code)])
     segment = segment or free.named(_SEGMENT)
-    system = system or free.named(_SYSTEM, lambda at: not _holds_sentences(sample[cell(at)]))
+    system = system or free.named(_SYSTEM, lambda at: not _holds_outputs(sample, at, [*references, *source]))
     labels = {at: key or fold(headings[at]) for at, key in labels.items()}
     for key, usual in _LABELS.items():
         labels |= dict.fromkeys(free.named(usual) if key not in labels.values() else [], key)
-    free.like(_NO_TEXT)
+    free.like(NO_TEXT)
 
     if not outputs:
         outputs = _usual_outputs(rows, sample, free, has_target=bool(targets and system))
@@ -116,6 +102,13 @@ def find_layout(rows: Rows, sample: pl.DataFrame, opening: Opening) -> Layout:
             f"{rows.file.name} needs one column of outputs, for all systems. Name it with --output-column."
         )
 
+    for at in sorted({*references, *targets, *outputs} - by_option):
+        if _all_match(cells := sample[cell(at)], _NESTED):
+            raise InputError(
+                f"{rows.file.name} has lists or objects under {headings[at]!r}, as {quoted(max(cells.drop_nulls()))}. "
+                "Give each text a column, or to score them as written, add --reference-column or --output-column."
+            )
+
     columns = {at: Column(Role.SOURCE) for at in source}
     columns |= {at: Column(Role.TARGET, headings[at] * (len(targets) > 1)) for at in targets}
     columns |= {at: Column(Role.REFERENCE, headings[at]) for at in references}
@@ -126,8 +119,8 @@ def find_layout(rows: Rows, sample: pl.DataFrame, opening: Opening) -> Layout:
 
 def _usual_outputs(rows: Rows, sample: pl.DataFrame, free: _Headings, *, has_target: bool) -> dict[int, str]:
     """The columns with a usual name for outputs, or else all that hold text. One `hypothesis` gets its file's name."""
-    usual = free.like(_OUTPUT)
-    others = [at for at in free.free if not _holds_numbers(sample[cell(at)])]
+    usual = free.like(OUTPUT)
+    others = [at for at in free.free if not _all_match(sample[cell(at)], f"({_NUMBER})|({_NESTED})")]
     if not usual and not has_target:
         return {at: rows.headings[at] for at in others}
     if others:
@@ -136,11 +129,16 @@ def _usual_outputs(rows: Rows, sample: pl.DataFrame, free: _Headings, *, has_tar
     return {at: rows.headings[at] * (len(usual) > 1) for at in usual}
 
 
-def _holds_numbers(cells: pl.Series) -> bool:
+def _all_match(cells: pl.Series, pattern: str) -> bool:
     filled = cells.filter(cells != "")
-    return len(filled) > 0 and bool(filled.str.contains(_NUMBER).all())
+    return len(filled) > 0 and bool(filled.str.contains(pattern).all())
 
 
-def _holds_sentences(cells: pl.Series) -> bool:
-    """A column headed `system` or `model` may hold outputs and not names, which would repeat."""
-    return cells.n_unique() * 2 > len(cells) and cells.str.contains(r"\S\s+\S+\s+\S|[.?!。]$").sum() * 2 > len(cells)
+def _holds_outputs(sample: pl.DataFrame, place: int, shared: Sequence[int]) -> bool:
+    """A column headed `system` or `model` may hold outputs. Names would repeat, or else the `shared` texts would."""
+
+    def varies(at: int) -> bool:
+        return sample[cell(at)].n_unique() * 2 > len(sample)
+
+    sentences = sample[cell(place)].str.contains(r"\S\s+\S+\s+\S|[.?!。]$").sum()
+    return varies(place) and (sentences * 2 > len(sample) or (len(sample) > 1 and any(map(varies, shared[:1]))))

@@ -1,77 +1,59 @@
 """A long table: a row for each system and segment, in any order. Its rows wait on disk, system by system."""
 
 import hashlib
-import io
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import Any
 
 import polars as pl
 
 from mtscore.corpus.feed import DOCUMENT, Column, Feed, Role
+from mtscore.corpus.limits import MOST_SYSTEMS
 from mtscore.corpus.roles import Named, Opening, fold
 from mtscore.corpus.streams import NOT_TEXT
-from mtscore.corpus.tables.layout import REFERENCE_NAME, Layout
+from mtscore.corpus.tables.headings import REFERENCE_NAME
+from mtscore.corpus.tables.layout import Layout
 from mtscore.corpus.tables.rows import ROW, Rows, cell, quoted
 from mtscore.corpus.tables.segments import runs_of
-from mtscore.errors import InputError
+from mtscore.corpus.tables.spool import Spool, in_groups
 
-MOST_SYSTEMS = 1000
-
-_ROWS_AT_ONCE = 1 << 13
+_BYTES_PER_SYSTEM, _MOST_BYTES = 1 << 18, 1 << 26
+"""Taking rows apart costs the same for each system, however few it has. So with many, more are taken at once."""
 # Beside a row's number and output, the spool keeps its segment's id and document, and a hash of its references.
 _ID, _DOCUMENT, _CONTEXT = "id", "document", "context"
 _KEY = [_DOCUMENT, _ID]
-_KEY_HASH = "key"
-
-
-class _Spool:
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self.spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
-
-    def add(self, system: str, frame: pl.DataFrame) -> None:
-        for piece in frame.iter_slices(_ROWS_AT_ONCE):
-            # Arrow's oldest layout, since a slice in the newer one brings all the text of its frame along.
-            data = piece.write_ipc(None, compat_level=pl.CompatLevel.oldest()).getbuffer()
-            self.spans[system].append((self._file.seek(0, io.SEEK_END), self._file.write(data)))
-
-    def read(self, system: str) -> Iterator[pl.DataFrame]:
-        for start, size in self.spans[system]:
-            self._file.seek(start)
-            yield pl.read_ipc(self._file.read(size))
-
-    def replace(self, system: str, frame: pl.DataFrame) -> None:
-        self.spans[system] = []
-        self.add(system, frame)
+_KEY_HASH, _POSITION = "key", "position"
 
 
 class _LongTable:
     """The first system's rows bring the source, references and labels. The others must agree with them."""
 
-    def __init__(self, rows: Rows, layout: Layout, spool: _Spool) -> None:
+    def __init__(self, rows: Rows, layout: Layout, spool: Spool) -> None:
         self._rows, self._layout, self._spool = rows, layout, spool
         [self.output] = self._cells(Role.SYSTEM)
         self.shared = {cell(at): column for at, column in layout.columns.items() if column.role is not Role.SYSTEM}
-        self._digests: dict[str, Any] = defaultdict(hashlib.sha1)
+        self._digests: dict[str, Any] = {}
         self._last_key = pl.DataFrame(schema=dict.fromkeys(_KEY, pl.String))
         self._ids_rise = True
 
     @property
     def systems(self) -> list[str]:
-        return list(self._spool.spans)
+        return list(self._digests)
 
     def _cells(self, *roles: Role) -> list[str]:
         return [cell(at) for at, column in self._layout.columns.items() if column.role in roles]
 
     def add_all(self, pieces: Iterator[pl.DataFrame]) -> None:
         """Polars releases the GIL, so a piece is taken apart while the next is read."""
+        assert self._layout.system is not None
+        if (first := next(pieces, None)) is None:
+            raise self._rows.no_rows()
+        size = min(first[cell(self._layout.system)].n_unique() * _BYTES_PER_SYSTEM, _MOST_BYTES)
         with ThreadPoolExecutor(1) as spooling:
-            pending = spooling.submit(lambda: None)
-            for piece in pieces:
+            pending = spooling.submit(self._add, first)
+            for piece in in_groups(pieces, size):
                 pending.result()
                 pending = spooling.submit(self._add, piece)
             pending.result()
@@ -85,19 +67,24 @@ class _LongTable:
         compared = self._cells(Role.REFERENCE, Role.TARGET, *[Role.SOURCE] * (layout.segment is None))
         context = pl.concat_str(nothing, *(pl.col(name).str.strip_chars() for name in compared), ignore_nulls=True)
         keys = {
-            _ID: nothing if layout.segment is None else pl.col(cell(layout.segment)),
+            _ID: nothing if layout.segment is None else pl.col(cell(layout.segment)).str.strip_suffix(".0"),
             _DOCUMENT: pl.col(documents[0]) if documents else nothing,
             "system": pl.col(cell(layout.system)).str.normalize("NFC"),
         }
         piece = piece.with_columns(
             context.hash().alias(_CONTEXT), **{name: key.str.strip_chars().fill_null("") for name, key in keys.items()}
         )
-        for (system,), own in piece.partition_by("system", as_dict=True).items():
+        piece = piece.with_columns(piece.select(*_KEY, _CONTEXT).hash_rows().alias(_KEY_HASH))
+        firsts = piece.filter(piece["system"].is_first_distinct())
+        for system, row in zip(firsts["system"], firsts[ROW], strict=True):
             if system not in self._digests:
-                self._check_new(system, own[ROW][0])
-            self._digests[system].update(own.select(*_KEY, _CONTEXT).hash_rows().to_numpy().tobytes())
+                self._check_new(system, row)
+                self._digests[system] = hashlib.sha1()
+        kept = [ROW, *_KEY, _CONTEXT, self.output]
+        for (system,), own in piece.partition_by("system", as_dict=True).items():
+            self._digests[system].update(own[_KEY_HASH].to_numpy().tobytes())
             is_first = system == next(iter(self._digests))
-            self._spool.add(system, own.select(ROW, *_KEY, _CONTEXT, self.output, *(self.shared if is_first else ())))
+            self._spool.add(system, own[[*kept, *(self.shared if is_first else ())]])
             if is_first:
                 self._watch_order(own.select(_KEY))
 
@@ -118,7 +105,7 @@ class _LongTable:
         self._ids_rise &= not ((numbers.diff() <= 0) & ~restarts).any()
 
     def align(self) -> None:
-        """Rows that are out of order are sorted in memory, one system at a time."""
+        """Rows that are out of order are sorted on disk. Only their keys are held, of two systems at a time."""
         if self._ids_rise and len({digest.digest() for digest in self._digests.values()}) == 1:
             return
         first, *others = self.systems
@@ -127,7 +114,7 @@ class _LongTable:
         if not numbers.has_nulls():
             by_document = [] if numbers.n_unique() == len(own) else [pl.col(ROW).min().over(_DOCUMENT)]
             own = own.sort([*by_document, numbers])
-        self._spool.replace(first, own)
+        self._spool.reorder(first, own[_POSITION], [ROW, self.output, *self.shared])
         order = own.select(ROW, _ID, _KEY_HASH, _CONTEXT)
         for system in others:
             own = self._keyed(system)
@@ -141,17 +128,18 @@ class _LongTable:
                     f"its reference or source is not that of row {order[ROW][differing[0]]:,}, though both seem to be "
                     "the same segment. Correct it, or name the column that identifies segments with --segment-column.",
                 )
-            self._spool.replace(system, ordered.select(ROW, self.output))
+            self._spool.reorder(system, ordered[_POSITION], [ROW, self.output])
 
     def _keyed(self, system: str) -> pl.DataFrame:
         """One row for each segment. Without ids, a system's rows are counted."""
-        own = pl.concat(self._spool.read(system), rechunk=True)
+        own = pl.concat(self._spool.read(system, [ROW, *_KEY, _CONTEXT]), rechunk=True).with_row_index(_POSITION)
         if self._layout.segment is None:
             own = own.with_columns(pl.int_range(1, pl.len() + 1).cast(pl.String).alias(_ID), document=pl.lit(""))
         own = own.with_columns(own.select(_KEY).hash_rows().alias(_KEY_HASH))
         if own[_KEY_HASH].n_unique() == len(own):
             return own
-        own = own.filter(pl.struct(_KEY_HASH, pl.col(self.output).str.strip_chars()).is_first_distinct())
+        outputs = (frame.to_series().str.strip_chars().hash() for frame in self._spool.read(system, [self.output]))
+        own = own.with_columns(pl.concat(outputs)).filter(pl.struct(_KEY_HASH, self.output).is_first_distinct())
         if len(repeats := own.filter(~pl.col(_KEY_HASH).is_first_distinct())):
             problem = f"{system} already has another output for segment {quoted(repeats[_ID][0])}. Keep one of them."
             raise self._rows.error(repeats[ROW][0], problem)
@@ -170,11 +158,9 @@ def long_feeds(
     named: Named, opening: Opening, rows: Rows, pieces: Iterator[pl.DataFrame], layout: Layout
 ) -> list[Feed]:
     try:
-        spool = _Spool(opening.stack.enter_context(TemporaryFile(prefix="mtscore-")))  # noqa: SIM115
+        spool = Spool(opening.stack.enter_context(TemporaryFile(prefix="mtscore-")))  # noqa: SIM115
         table = _LongTable(rows, layout, spool)
         table.add_all(pieces)
-        if not table.systems:
-            raise InputError(f"{rows.file.name} has no rows. A table needs one for each segment.")
         table.align()
     except OSError as error:
         raise rows.file.no_room(error) from None
@@ -186,5 +172,6 @@ def long_feeds(
     feeds = []
     for at, column in opening.choose(named, [column for *_, column in offered]).items():
         system, name, _ = offered[at]
-        feeds.append(Feed(rows.file.name, [column], runs_of(rows, spool.read(system), [name], opening.bad), "segment"))
+        runs = runs_of(rows, in_groups(spool.read(system, [ROW, name]), _BYTES_PER_SYSTEM), [name], opening.bad)
+        feeds.append(Feed(rows.file.name, [column], runs, "segment"))
     return feeds

@@ -4,10 +4,9 @@ import re
 from enum import Enum, auto
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mtscore.corpus.tables.rows import count_of
-
-_QUOTE = ord('"')
+_QUOTE, _RETURN, _LINE_FEED = b'"\r\n'
 QUOTED_CELL = re.compile(rb'"([^"]*(?:""[^"]*)*)"')
 
 
@@ -18,33 +17,41 @@ class Quoting(Enum):
     """Excel would have written these, but so might a program that quotes nothing."""
 
 
-def first_stray(data: bytes, separator: str) -> int | None:
+def quotation_marks(data: bytes) -> NDArray[np.intp]:
+    return np.flatnonzero(np.frombuffer(data, np.uint8) == _QUOTE)
+
+
+def first_stray(data: bytes, marks: NDArray[np.intp], separator: str) -> int | None:
     """The place of the first mark that neither opens a cell, closes one, nor is doubled. `data` is whole lines."""
-    codes = np.frombuffer(data, np.uint8)
-    marks = np.flatnonzero(codes == _QUOTE)
-    opening, closing = marks[::2], marks[1::2]
-    strays = [
-        *opening[~np.isin(codes[opening - 1], [*f'{separator}\n"'.encode()])][:1],
-        *closing[~np.isin(codes[closing + 1], [*f'{separator}\r\n"'.encode()])][:1],
-    ]
+    codes, closing = np.frombuffer(data, np.uint8), marks[1::2]
+
+    def first_without(places: NDArray[np.intp], side: int, neighbours: str) -> NDArray[np.intp]:
+        is_other = np.ones(256, np.bool_)
+        is_other[[*neighbours.encode()]] = False
+        return places[is_other[codes[places + side]]][:1]
+
+    strays = [*first_without(marks[::2], -1, f'{separator}\n"'), *first_without(closing, 1, f'{separator}\r\n"')]
+    strays += [*first_without(closing[codes[closing + 1] == _RETURN], 2, "\n")]
     return int(min(strays)) if strays else None
 
 
-def end_of_rows(data: bytes) -> int:
+def end_of_rows(data: bytes, marks: NDArray[np.intp]) -> int:
     """Where the last row ends that leaves no quoted cell open."""
-    end, is_open = len(data), count_of(b'"', data) % 2
-    while is_open:
-        start = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1
-        end, is_open = start, (is_open + data.count(b'"', start, end)) % 2
-    return end
+    if len(marks) % 2 == 0:
+        return len(data)
+    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == _LINE_FEED)
+    return int(ends[marks.searchsorted(ends) % 2 == 0].max(initial=-1)) + 1
 
 
 def judge_quoting(data: bytes, separator: str, width: int, *, holds_sentences: bool) -> Quoting:
     """From the first rows that have any marks, under a header that has none."""
     mark = separator.encode()
     widths = {line.count(mark) + 1 for line in data.split(b"\n") if line.strip()}
-    if first_stray(data, separator) is not None or data.count(b'"') % 2:
-        return Quoting.NONE if separator == "\t" or max(widths) <= width else Quoting.CELLS
+    marks = quotation_marks(data)
+    if first_stray(data, marks, separator) is not None or len(marks) % 2:
+        # Spark's CSV writes \" within a quoted cell. That is to be refused, and not read as text.
+        fits = max(widths) <= width and b'\\"' not in data
+        return Quoting.NONE if separator == "\t" or fits else Quoting.CELLS
     if separator != "\t":
         return Quoting.CELLS
     cells = QUOTED_CELL.findall(data)

@@ -8,8 +8,10 @@ from typing import Any
 
 import polars as pl
 
+from mtscore.corpus.roles import log
 from mtscore.corpus.streams import NOT_TEXT, InputFile
-from mtscore.corpus.tables.rows import PIECE_ROWS, ROW, Rows, cell, count_of, whole_lines
+from mtscore.corpus.tables.nested import NOT_READ, flattened
+from mtscore.corpus.tables.rows import PIECE_ROWS, ROW, Rows, check_width, count_of, whole_lines
 from mtscore.errors import InputError
 
 _SAMPLE = 1000
@@ -23,7 +25,9 @@ def read_json_lines(file: InputFile) -> Rows:
     # The mark of a bad byte may stand in a JSON string only as an escape.
     blocks = (block.replace(NOT_TEXT.encode(), b"\\u0000") for block in whole_lines(file))
     first = next(blocks, b"")
-    schema = _schema(list(islice(_records(rows, first, 1), _SAMPLE)))
+    sample = list(islice(_records(rows, first, 1), _SAMPLE))
+    schema = _schema(file, sample)
+    texts = [key for key in schema if schema[key] == pl.String and str in {type(each.get(key)) for each in sample}]
 
     def frames() -> Iterator[pl.DataFrame]:
         line = 1
@@ -35,13 +39,15 @@ def read_json_lines(file: InputFile) -> Rows:
                 mended = (json.dumps(_shaped(record, schema)) for record in _records(rows, block, line))
                 frame = pl.read_ndjson("\n".join(mended).encode() or b"\n", schema=schema)
             if len(frame) == count:
-                yield frame.with_row_index(ROW, line)
+                frame = frame.with_row_index(ROW, line)
             else:
                 filled = [number for number, text in enumerate(block.split(b"\n"), line) if text.strip(b" \t\r")]
-                yield frame.with_columns(pl.Series(ROW, filled, pl.UInt32))
+                frame = frame.with_columns(pl.Series(ROW, filled, pl.UInt32))
+            _warn_of_nested(rows, frame, texts)
+            yield frame
             line += count
 
-    return _flattened(rows, frames())
+    return flattened(rows, frames())
 
 
 def _records(rows: Rows, block: bytes, first_line: int) -> Iterator[dict[str, Any]]:
@@ -60,17 +66,30 @@ def _records(rows: Rows, block: bytes, first_line: int) -> Iterator[dict[str, An
         yield record
 
 
-def _schema(records: list[dict[str, Any]]) -> dict[str, pl.DataType]:
+def _warn_of_nested(rows: Rows, frame: pl.DataFrame, texts: list[str]) -> None:
+    """Where a failed call left an object in place of a text, its JSON is read. Each key is told of once."""
+    for key in list(texts):
+        column = frame.get_column(key)
+        if (is_nested := column.str.starts_with('{"') | column.str.starts_with('["')).any():
+            problem = f"{key!r} looks like a list or an object, and is read as the text of its JSON."
+            log.warning("%s", rows.error(frame[ROW].filter(is_nested)[0], problem))
+            texts.remove(key)
+
+
+def _schema(file: InputFile, records: list[dict[str, Any]]) -> dict[str, pl.DataType]:
     """Every value is read as text, so that no type is guessed from a sample."""
+    keys = dict.fromkeys(key for key in chain.from_iterable(records) if key != ROW)
+    check_width(file, len(keys))
     schema: dict[str, pl.DataType] = {}
-    for key in dict.fromkeys(chain.from_iterable(records)):
-        values = [record.get(key) for record in records]
+    for key in keys:
+        values = [value for record in records if (value := record.get(key)) is not None]
         lists = [value for value in values if isinstance(value, list)]
-        if inner := dict.fromkeys(chain.from_iterable(value for value in values if isinstance(value, dict))):
-            schema[key] = pl.Struct(dict.fromkeys(inner, pl.String))
-        elif lists:
-            if all(isinstance(item, str | None) for item in chain.from_iterable(lists)):
-                schema[key] = pl.List(pl.String)
+        if any(values) and all(isinstance(value, dict) for value in values):
+            inner = dict.fromkeys(chain.from_iterable(values), pl.String)
+            check_width(file, len(inner))
+            schema[key] = pl.Struct(inner)
+        elif lists and all(isinstance(item, str | None) for item in chain.from_iterable(lists)):
+            schema[key] = pl.List(pl.String)
         else:
             schema[key] = pl.String()
     return schema
@@ -91,66 +110,23 @@ def read_parquet(file: InputFile, stack: ExitStack) -> Rows:
     def frames() -> Iterator[pl.DataFrame]:
         try:
             table = pl.scan_parquet(path := file.on_disk(stack), glob=False, hive_partitioning=False)
-            usable = [name for name, kind in table.collect_schema().items() if _can_be_text(kind) and name != ROW]
+            columns = [_readable(name, kind) for name, kind in table.collect_schema().items() if name != ROW]
             count = table.select(pl.len()).collect().item()
             # Polars' own batches are read far ahead of their use, so that memory would grow with the file.
             step = min(count * _PARQUET_BYTES // path.stat().st_size + 1, _PARQUET_ROWS)
             for first in range(0, count, step):
-                frame = table.select(pl.selectors.by_name(usable)).slice(first, step).collect()
+                frame = table.slice(first, step).with_columns(columns).drop(ROW, strict=False).collect()
                 yield from frame.with_row_index(ROW, first + 1).iter_slices(PIECE_ROWS)
         except _DAMAGE as error:
             raise file.unreadable(f"it is not a whole Parquet file ({str(error).splitlines()[0]})") from None
 
-    return _flattened(Rows(file, []), frames())
+    return flattened(Rows(file, []), frames())
 
 
-def _can_be_text(kind: Any) -> bool:
-    if isinstance(kind, pl.Struct):
-        return all(_can_be_text(field.dtype) and not field.dtype.is_nested() for field in kind.fields)
-    return kind == pl.List(pl.String) or not (kind.is_nested() or kind in (pl.Duration, pl.Object))
-
-
-def _flattened(rows: Rows, frames: Iterator[pl.DataFrame]) -> Rows:
-    """A list becomes the columns `references 1`, `references 2` and so on. An object's keys become columns."""
-    if (first := next(frames, None)) is None:
-        return rows
-    paths: list[tuple[str, str | int | None]] = []
-    lengths = {}
-    for name, kind in first.drop(ROW).schema.items():
-        if isinstance(kind, pl.Struct):
-            paths += [(name, field.name) for field in kind.fields]
-        elif isinstance(kind, pl.List):
-            lengths[name] = max(first[name].list.len().fill_null(0), default=0)
-            paths += [(name, at) for at in range(lengths[name])]
-        else:
-            paths.append((name, None))
-    keys = [inner if isinstance(inner, str) else name for name, inner in paths]
-    for name, inner in paths:
-        if isinstance(inner, str):
-            rows.headings.append(f"{name}.{inner}" if keys.count(inner) > 1 else inner.strip())
-        else:
-            rows.headings.append(name.strip() if inner is None else f"{name} {inner + 1}")
-
-    def pieces() -> Iterator[pl.DataFrame]:
-        for frame in chain([first], frames):
-            for name, length in lengths.items():
-                if len(longer := frame[ROW].filter(frame[name].list.len() > length)):
-                    problem = f"{name!r} has more than the {length} items of the first rows. Pad those with ''."
-                    raise rows.error(longer[0], problem)
-            yield pl.DataFrame(
-                [
-                    frame[ROW],
-                    *(_text(rows, frame[name], inner).alias(cell(at)) for at, (name, inner) in enumerate(paths)),
-                ]
-            )
-
-    rows.pieces = pieces()
-    return rows
-
-
-def _text(rows: Rows, column: pl.Series, inner: str | int | None) -> pl.Series:
-    if inner is not None:
-        column = column.struct.field(inner) if isinstance(inner, str) else column.list.get(inner, null_on_oob=True)
-    if column.dtype == pl.Binary:
-        return pl.Series([None if data is None else rows.file.decode(data) for data in column], dtype=pl.String)
-    return (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String)
+def _readable(name: str, kind: Any) -> pl.Expr:
+    """What cannot be text, such as a vector, is never read."""
+    column = pl.selectors.by_name(name).as_expr()
+    if isinstance(kind, pl.List | pl.Array) and kind.inner == pl.String:
+        return column.cast(pl.List(pl.String))
+    is_other = (kind.is_nested() and not isinstance(kind, pl.Struct)) or kind == pl.Duration
+    return pl.lit(NOT_READ).alias(name) if is_other else column

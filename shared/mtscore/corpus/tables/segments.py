@@ -8,22 +8,27 @@ from mtscore.corpus.bad_lines import BadLineLog
 from mtscore.corpus.feed import Run
 from mtscore.corpus.limits import LONGEST_SEGMENT
 from mtscore.corpus.streams import NOT_TEXT
-from mtscore.corpus.tables.rows import ROW, Rows
+from mtscore.corpus.tables.rows import PIECE_BYTES, ROW, Rows
 
 
 def runs_of(rows: Rows, pieces: Iterable[pl.DataFrame], columns: Sequence[str], bad: BadLineLog) -> Iterator[Run]:
     """A cell stays as it is written, but that a line break in it becomes a space."""
-    count = 0
+    count, texts = 0, pl.col(columns)
     for piece in pieces:
-        run = []
-        for column in columns:
-            cells = piece[column].fill_null("")
-            if cells.str.contains(r"[\n\x00]").any() or (cells.str.len_bytes() > LONGEST_SEGMENT).any():
-                cells = cells.str.replace_all(r"\r?\n", " ")
-                undecodable = cells.str.contains(NOT_TEXT, literal=True)
-                for at in (undecodable | (cells.str.len_chars() > LONGEST_SEGMENT)).arg_true():
+        size, is_odd = piece.select(
+            size=pl.sum_horizontal(texts.str.len_bytes().cast(pl.Int64).sum()),
+            is_odd=pl.any_horizontal(
+                (texts.str.contains(r"[\n\x00]") | (texts.str.len_bytes() > LONGEST_SEGMENT)).any()
+            ),
+        ).row(0)
+        if is_odd:
+            piece = piece.with_columns(texts.str.replace_all(r"\r?\n", " "))
+            for column in columns:
+                undecodable = piece[column].str.contains(NOT_TEXT, literal=True)
+                for at in (undecodable | (piece[column].str.len_chars() > LONGEST_SEGMENT)).arg_true():
                     report = bad.undecodable if undecodable[at] else bad.too_long
                     report(rows.file, count + at + 1, f"{rows.unit} {piece[ROW][at]:,}")
-            run.append(cells.to_list())
         count += len(piece)
-        yield run
+        # Parquet keeps a repeated text once, so a piece that is small there can be huge as Python's strings.
+        for part in piece.iter_slices(len(piece) * PIECE_BYTES // max(size, PIECE_BYTES) + 1):
+            yield [(cells.fill_null("") if cells.has_nulls() else cells).to_list() for cells in part[list(columns)]]

@@ -6,12 +6,21 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain, islice
-from typing import Any
+from typing import IO, Any
 
 import polars as pl
 
 from mtscore.corpus.streams import InputFile
-from mtscore.corpus.tables.rows import PIECE_ROWS, ROW, ROWS_ABOVE_HEADER, Recognizer, Rows, cell, find_header
+from mtscore.corpus.tables.rows import (
+    PIECE_ROWS,
+    ROW,
+    ROWS_ABOVE_HEADER,
+    Recognizer,
+    Rows,
+    cell,
+    check_width,
+    find_header,
+)
 from mtscore.errors import InputError, unknown_name
 from mtscore.extras import needing_extra
 
@@ -19,10 +28,13 @@ with needing_extra("xlsx", "Reading a workbook"):
     from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 LARGEST_UNPACKED = 1 << 30
-MOST_CELLS = 100_000_000
+MOST_CELLS = 30_000_000
 """In the rectangle that a sheet's cells span, since the empty ones in it take memory too."""
 
-_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_ROW_NUMBER = re.compile(rb'row r="(\d{1,9})"')
+_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^<>/]*>')
+"""Of a cell past column Z that is more than a format. The columns up to Z always fit."""
+_STEP, _OVERLAP = 1 << 22, 200
 
 
 def read_workbook(file: InputFile, sheet: str | None, recognize: Recognizer, stack: ExitStack) -> Rows | None:
@@ -38,7 +50,9 @@ def read_workbook(file: InputFile, sheet: str | None, recognize: Recognizer, sta
             raise InputError(f"{file.name}: {unknown_name('sheet', sheet, (each.name for each in sheets))}")
         found = {name: rows for name in names if (rows := _read_sheet(file, workbook, name, recognize))}
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError) as error:
-        raise file.unreadable(f"it is not a whole xlsx workbook, or it has a password ({error})") from None
+        raise file.unreadable(
+            f"it is not a whole xlsx workbook, or has a password ({error}). Save it as .xlsx"
+        ) from None
     if len(found) > 1:
         raise InputError(f"{file.name} has several tables. Choose one with --sheet, out of: {', '.join(found)}.")
     return next(iter(found.values()), None)
@@ -48,11 +62,22 @@ def _check_size(file: InputFile, archive: zipfile.ZipFile) -> None:
     if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
         raise InputError(f"{file.name} unpacks to more than {LARGEST_UNPACKED >> 30} GB. Save it as CSV.")
     for name in archive.namelist():
-        if name.startswith("xl/worksheets/") and (extent := _EXTENT.search(archive.open(name).read(4096))):
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(extent[1][::-1]))
-            if columns * int(extent[2]) > MOST_CELLS:
-                corner = (extent[1] + extent[2]).decode()
-                raise InputError(f"{file.name} has a sheet that reaches to {corner}. Delete the cells that are unused.")
+        if name.startswith("xl/worksheets/"):
+            with archive.open(name) as sheet:
+                _check_extent(file, sheet)
+
+
+def _check_extent(file: InputFile, sheet: IO[bytes]) -> None:
+    """By the cells themselves, since not every program states a sheet's extent, or states it truly."""
+    data, last_column, last_row = b"", b"A", 0
+    while block := sheet.read(_STEP):
+        data = data[-_OVERLAP:] + block
+        last_column = max({last_column, *_FAR_COLUMN.findall(data)}, key=lambda letters: (len(letters), letters))
+        last_row = max([last_row, *map(int, _ROW_NUMBER.findall(data))])
+        columns = sum((letter - 64) * 26**place for place, letter in enumerate(last_column[::-1]))
+        if columns * last_row > MOST_CELLS:
+            corner = f"{last_column.decode()}{last_row}"
+            raise InputError(f"{file.name} has a sheet that reaches to {corner}. Delete the cells that are unused.")
 
 
 def _read_sheet(file: InputFile, workbook: CalamineWorkbook, name: str, recognize: Recognizer) -> Rows | None:
@@ -67,6 +92,7 @@ def _read_sheet(file: InputFile, workbook: CalamineWorkbook, name: str, recogniz
     if not (header := find_header(top, recognize)):
         return None
     at = header[1]
+    check_width(file, len(top[at]))
     rows = Rows(file, [heading.strip() for heading in top[at]], header_row=at + 1)
 
     def pieces() -> Iterator[pl.DataFrame]:

@@ -11,7 +11,7 @@ import polars as pl
 from mtscore.corpus.levels import Level
 from mtscore.corpus.roles import fold
 from mtscore.corpus.table_file import TableFile, read_table
-from mtscore.corpus.tables.layout import DOCUMENTS, SEGMENT, SYSTEM
+from mtscore.corpus.tables.headings import DOCUMENTS, SEGMENT, SYSTEM
 from mtscore.corpus.tables.rows import ROW
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.attaching.mqm import is_mqm, read_mqm

@@ -3,7 +3,7 @@
 import polars as pl
 
 from mtscore.corpus.table_file import TableFile
-from mtscore.corpus.tables.layout import REFERENCE_NAME, SEGMENT, SYSTEM
+from mtscore.corpus.tables.headings import REFERENCE_NAME, SEGMENT, SYSTEM
 from mtscore.corpus.tables.rows import ROW, quoted
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.attaching.outputs import count_lines, log, match_systems, system_position

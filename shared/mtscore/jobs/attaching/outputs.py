@@ -6,7 +6,7 @@ import unicodedata
 import polars as pl
 
 from mtscore.corpus.table_file import TableFile
-from mtscore.corpus.tables.layout import SYSTEM
+from mtscore.corpus.tables.headings import SYSTEM
 from mtscore.errors import InputError, unknown_name
 from mtscore.store.corpus import line_numbers, skipped_lines
 from mtscore.store.schema import Store

@@ -7,7 +7,7 @@ import polars as pl
 
 from mtscore.corpus.roles import fold
 from mtscore.corpus.table_file import read_column, read_table
-from mtscore.corpus.tables.layout import SEGMENT, SYSTEM
+from mtscore.corpus.tables.headings import SEGMENT, SYSTEM
 from mtscore.corpus.tables.rows import ROW
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.attaching.outputs import (
