@@ -1,6 +1,7 @@
 """What each input format adds to `mtscore score` on a million pairs in line files.
 
 Only the reading differs, and a whole job's time can vary by more than that. So by default the reading is timed alone.
+With `--whole`, each format's job runs between two from line files, and is compared with their mean.
 """
 
 import argparse
@@ -60,10 +61,6 @@ def _write_xml(wide, path):
         file.write("</dataset>\n")
 
 
-def _compressed(compress):
-    return lambda wide, path: path.write_bytes(compress(wide.write_csv().encode()))
-
-
 TABLES = {
     "wide.tsv": lambda wide, path: wide.write_csv(path, separator="\t", quote_style="never"),
     "wide.csv": pl.DataFrame.write_csv,
@@ -74,31 +71,40 @@ TABLES = {
     "long.parquet": lambda wide, path: _long(wide).write_parquet(path),
     "shuffled-long.csv": lambda wide, path: _long(wide).sample(fraction=1, shuffle=True, seed=0).write_csv(path),
 }
-OTHERS = {
-    "wide.csv.gz": _compressed(partial(gzip.compress, compresslevel=1)),
-    "wide.csv.xz": _compressed(partial(lzma.compress, preset=0)),
-    "wide.csv.zst": _compressed(zstandard.compress),
-    "wide.xlsx": _write_xlsx,
-    "wmt.xml": _write_xml,
+OTHERS = {"wide.xlsx": _write_xlsx, "wmt.xml": _write_xml}
+COMPRESSED_LINES = {
+    "gz": partial(gzip.compress, compresslevel=1),
+    "xz": partial(lzma.compress, preset=0),
+    "zst": zstandard.compress,
 }
 
 
 def _write(name, corpora, line_files, segments):
+    """The arguments that give the corpus in this format."""
+    if name in COMPRESSED_LINES:
+        paths = [Path(f"{each}.{name}") for each in line_files]
+        for path in paths:
+            if not path.exists():
+                path.write_bytes(COMPRESSED_LINES[name](path.with_suffix("").read_bytes()))
+        return ["-r", *map(str, paths)]
     path = corpora / f"{segments}x{len(line_files) - 1}-{name}"
     if not path.exists():
         reference, *systems = (read_lines(Path(each)) for each in line_files)
         wide = pl.DataFrame({"reference": reference} | {f"system-{at}": lines for at, lines in enumerate(systems)})
         (TABLES | OTHERS)[name](wide.select(pl.all().str.replace_all("\t", " ")), path)
-    return str(path)
+    return [str(path)]
 
 
-def _read(paths, rounds):
+def _read(arguments, rounds):
+    paths = [each for each in arguments if each != "-r"]
     return min(timed([sys.executable, "-c", _READ, *paths]) for _ in range(rounds))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("formats", nargs="*", default=[*TABLES, *OTHERS], help="by default: %(default)s")
+    parser.add_argument(
+        "formats", nargs="*", default=[*TABLES, *COMPRESSED_LINES, *OTHERS], help="by default: %(default)s"
+    )
     parser.add_argument("--systems", type=int, default=1, help="among which the pairs are shared")
     parser.add_argument("--corpora", type=Path, help="a folder in which to keep the generated files between runs")
     parser.add_argument("--whole", action="store_true", help="time a whole job for each format")
@@ -118,9 +124,12 @@ def main():
         score(*write_corpus(folder, 100, 1))  # Compiles the kernels, if need be.
         job, peak = score(*lines)
         report.line("The job, from line files", f"{job:.1f} s, {peak:,.0f} MB")
-        base = job if options.whole else _read(lines[1:], 2)[0]
-        for name, path in paths.items():
-            seconds, peak = score(path) if options.whole else _read([path], 2 if name in TABLES else 1)
+        latest, base = job, job if options.whole else _read(lines, 2)[0]
+        for name, arguments in paths.items():
+            seconds, peak = score(*arguments) if options.whole else _read(arguments, 1 if name in OTHERS else 2)
+            if options.whole:
+                before, latest = latest, score(*lines)[0]
+                job = base = (before + latest) / 2
             added, must = 100 * (seconds - base) / job, 30 if name in TABLES else None
             measured = f"{seconds:.1f} s against {base:.1f} s, {peak:,.0f} MB"
             report.line(name, measured, added, must, unit="% more", at_most=True)
