@@ -1,8 +1,4 @@
-"""What each shard of a comparison computes.
-
-A scope is the whole corpus (0) or a slice (from 1), and each is resampled by itself. One that has a single stretch
-skips the first stage.
-"""
+"""What each shard of a comparison computes. A scope that has a single stretch skips the first stage."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -15,12 +11,12 @@ from mtscore.analysis.measures import Statistics
 from mtscore.analysis.resampling import add_spans, score_run, sum_span
 from mtscore.analysis.significance import Comparison, Scored, conclude
 from mtscore.jobs.comparing.result import RESULT
+from mtscore.jobs.comparing.scopes import copies_for, read_copies
 from mtscore.jobs.comparing.sources import Guest, measures_of
-from mtscore.jobs.comparing.units import read_units, scored_statistics
+from mtscore.jobs.comparing.units import read_documents, scored_statistics
 from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
 from mtscore.store.jobs import get_job
-from mtscore.store.labels import require_labels
 from mtscore.store.packing import pack, unpack
 from mtscore.store.schema import Store
 from mtscore.store.shards import Outcome
@@ -32,11 +28,6 @@ _SUMS = "sums"
 """By scope and run, a piece per stretch."""
 _SCORED = "scored"
 """By scope and measure, a piece per run."""
-
-
-def given_in(scope: int) -> str:
-    """The artifact that has, by a span's first unit, the statistics of imported and human scores."""
-    return f"given {scope}"
 
 
 def tiles_of(designs: Sequence[Design]) -> list[tuple[int, int, range]]:
@@ -60,18 +51,14 @@ class _Setting:
 
     def sum_stretch(self, scope: int, run: int, stretch: range) -> Statistics:
         store, spec, design = self.store, self.job.spec, self.designs[scope]
-        units = read_units(store, self.scoring, design.resample)
-        if scope:
-            units = units.within(require_labels(store, self.scoring.id, spec["by"]).codes == scope - 1)
         guest = None
         if spec["baseline_job"]:
             guest = Guest(get_job(store, spec["baseline_job"]), spec["baseline_place"], design.systems[-1])
+        documents = None if scope else read_documents(store, self.scoring, design.resample)
 
         def summed(span: range) -> Statistics:
-            statistics = scored_statistics(store, self.scoring, guest, self.measures, units, span)
-            for packed in artifacts.fetch(store, self.job.id, given_in(scope), span.start):
-                statistics |= unpack(packed)[1]
-            return sum_span(design, run, span, statistics)
+            in_place = {} if scope else scored_statistics(store, self.scoring, guest, self.measures, span, documents)
+            return sum_span(design, run, span, in_place | read_copies(store, self.job.id, scope, span))
 
         return add_spans(map(summed, spans_of(stretch, spec["width"])))
 
@@ -121,7 +108,7 @@ def _conclude(store: Store, job: Job, _part: int) -> Outcome:
         document |= {"by": spec["by"], "slices": slices}
     if spec["margins"]:
         document["gate"] = {"passed": all(check["result"].passes for check in checks), "checks": checks}
-    spent = [artifacts.discard(job.id, name) for name in (_SCORED, *map(given_in, range(len(documents))))]
+    spent = [artifacts.discard(job.id, name) for name in (_SCORED, *map(copies_for, range(len(documents))))]
     return Outcome([*spent, artifacts.put(job.id, [Packed(RESULT, 0, pack(document))])], result={})
 
 

@@ -1,18 +1,20 @@
 """Storing a comparison as a job."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
-from mtscore.analysis.design import Design
+import numpy as np
+
+from mtscore.analysis.design import Design, spans_of
 from mtscore.errors import InputError
 from mtscore.jobs.comparing import steps
 from mtscore.jobs.comparing.plan import Plan
+from mtscore.jobs.comparing.scopes import Scope
 from mtscore.jobs.upload import uploading
 from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
 from mtscore.store.jobs import PlannedShard, Stage
 from mtscore.store.labels import MOST_SLICES, require_labels
-from mtscore.store.packing import pack
 from mtscore.store.tables import Job
 
 _SHARE_OF_SCORING_SUMS = 0.05
@@ -21,22 +23,17 @@ _MOST_SLICE_SCORES = 100_000_000
 
 
 def submit_comparison(plan: Plan, by: str | None = None, margins: Mapping[str, float] | None = None) -> Job:
-    """Compare on the whole corpus and on each slice of the label `by`, and check the drops against `margins`.
-
-    Imported and human scores are copied into the job, since the scoring job's may change while it runs.
-    """
+    """Compare on the whole corpus and on each slice of the label `by`, and check the drops against `margins`."""
     if margins and not len(plan.design.pairs):
         raise InputError(f"Job {plan.job.id} has no system but the baseline, so --max-drop has nothing to check.")
     labels = None if by is None else require_labels(plan.store, plan.job.id, by, MOST_SLICES)
     if labels:
         _check_size(plan, len(labels.names))
-    guest, designs = plan.offer.guest, []
+    guest, scopes = plan.offer.guest, [plan.whole, *(plan.whole.slices(labels) if labels else ())]
+    designs = [scope.design for scope in scopes]
     with uploading(plan.store, "compare") as upload:
-        for scope, (design, units) in enumerate(plan.scopes(labels)):
-            designs.append(design)
-            for span in plan.spans(design) if plan.offer.given else ():
-                packed = Packed(steps.given_in(scope), span.start, pack(None, plan.given_statistics(units, span)))
-                upload.write(artifacts.put(upload.job_id, [packed]))
+        for copies in _copies(plan, scopes):
+            upload.write(artifacts.put(upload.job_id, copies))
         slices = zip(labels.names, labels.sizes.tolist(), designs[1:], strict=True) if labels else ()
         spec = {
             "unit": "samples",
@@ -53,6 +50,20 @@ def submit_comparison(plan: Plan, by: str | None = None, margins: Mapping[str, f
             "signatures": plan.offer.signatures,
         }
         return upload.seal(_stages(designs), spec=spec)
+
+
+def _copies(plan: Plan, scopes: list[Scope]) -> Iterator[list[Packed]]:
+    """What the job holds itself, a transaction's worth at a time.
+
+    That is the imported and human scores, since the scoring job's may change while it runs, and the slices' statistics.
+    """
+    for scope in scopes if plan.offer.given else ():
+        for span in scope.spans(plan.width):
+            yield [scope.copy(span, np.arange(len(span)), plan.given_statistics(scope, span))]
+    if slices := scopes[1:]:
+        for piece, segments in enumerate(spans_of(range(plan.job.spec["segments"]), plan.width), 1):
+            if statistics := plan.scored_statistics(segments):
+                yield [packed for scope in slices for packed in scope.deal(segments, statistics, plan.width, piece)]
 
 
 def _check_size(plan: Plan, slices: int) -> None:
