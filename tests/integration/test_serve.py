@@ -9,6 +9,7 @@ import sacrebleu
 from mtscore.selection import PAPER, selector_to_json
 from tests.api import Api
 from tests.browser import chromium, tab  # noqa: F401
+from tests.plugged import plug_in
 from tests.servers import wait_for
 from tests.site import Site
 from tests.translators import KEY, Reply, Translator, python_filter
@@ -32,6 +33,7 @@ def served(tmp_path_factory, translator):
         for name, expression in [("head", "line.upper()[:-3]"), ("tail", "line.upper()[3:]")]:
             site.run("services", "add", name, "-l", "en-de", "--", *python_filter(expression))
         site.write("saved.json", selector_to_json(PAPER).encode())
+        plug_in(site)
         yield site
 
 
@@ -94,8 +96,20 @@ def test_services_and_metrics_are_listed_without_commands_or_addresses(api):
         {"name": "head", "kind": "command", "languages": ["en-de"], "model": None},
     ]
     listed = api.call("/metrics")
-    assert {"name": "ter", "higher_is_better": False, "needs_references": True} in listed["metrics"]
+    assert {"name": "ter", "higher_is_better": False, "needs_references": True, "needs_source": False} in listed[
+        "metrics"
+    ]
     assert {"paper", "mine", "round-trip"} < set(listed["selectors"])
+
+
+def test_a_plugin_scores_and_selects(api):
+    gap = {"name": "gap", "higher_is_better": False, "needs_references": False, "needs_source": True}
+    assert api.call("/metrics")["metrics"][-1] == gap
+    assert api.call("/score", {"hypotheses": EARLY, "source": BOAT, "metrics": ["gap"]})["corpus"] == {"gap": 6}
+    assert "needs the source" in api.call("/score", PAIR | {"metrics": ["gap"]}, 422)["detail"]
+    assert "store" not in api.call("/score", PAIR | {"metrics": ["absent"]}, 500)["detail"]
+    request = {"candidates": {"none": [None], "long": EARLY, "near": SHIP}, "source": BOAT, "selector": "gap"}
+    assert api.call("/select", request)["choices"][0]["system"] == "near"
 
 
 def test_a_jobs_status_and_results(api, served):

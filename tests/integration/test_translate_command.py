@@ -12,6 +12,7 @@ from mtscore.store.schema import Store
 from mtscore.store.services import add_service
 from tests.in_process import printed
 from tests.oracles import read_lines
+from tests.plugged import plug_in
 from tests.servers import wait_for
 from tests.translators import KEY, KINDS, Reply, Translator, python_filter
 
@@ -127,6 +128,16 @@ def test_a_later_selection_passes_over_failed_lines(site, start):
     site.run(*TRANSLATE, "-r", "source.txt")
     printed(site, "select", "last", "--by", "wer", "--winners", site.folder / "winners.jsonl")
     assert chosen(site)[1] == ["gappy", None, "whole", "gappy", "gappy"]
+
+
+def test_a_plugin_judges_in_its_own_direction(site, start):
+    site.write("source.txt", SOURCE)
+    plug_in(site)
+    start(site, "long", "libretranslate", lambda line: line * 3)
+    start(site, "near", "libretranslate", lambda line: None if "rained" in line else f"{line}!")
+    done = site.json(*TRANSLATE, "--by", "gap")
+    assert chosen(site)[1] == ["near", None, "long", "near", "near"]
+    assert done["services"][1]["quality"] == {"gap": 1}
 
 
 def test_lines_that_nobody_translated_are_blank_and_fail_the_command(site, start):

@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 
 import mtscore
-from mtscore.errors import InputError, MtscoreError
+from mtscore.errors import InputError, JobError, MtscoreError
 from mtscore.jobs.translating.gathering import Gatherer
 from mtscore.selection import Selector
 from mtscore_scheduler.api import routes
@@ -48,6 +48,8 @@ async def _explain(_request: Request, error: MtscoreError) -> JSONResponse:
     if isinstance(error, InputError):
         return JSONResponse({"detail": str(error)}, HTTPStatus.UNPROCESSABLE_ENTITY)
     logging.getLogger("mtscore").error("%s", error)
+    if isinstance(error, JobError):  # As from a faulty plugin.
+        return JSONResponse({"detail": "That failed. The server's log says why."}, HTTPStatus.INTERNAL_SERVER_ERROR)
     return JSONResponse({"detail": "The store failed. The server's log says why."}, HTTPStatus.SERVICE_UNAVAILABLE)
 
 

@@ -54,7 +54,8 @@ class ScoreRequest(BaseModel):
     model_config = _example(hypotheses="The boat left early.", references="The boat left late.")
 
     hypotheses: Texts
-    references: References
+    references: References = []
+    source: Annotated[Texts | None, Field(description="For the plugin metrics that need it.")] = None
     metrics: list[Name] = ["bleu", "chrf", "ter"]
     language: Name | None = None
     tokenize: Tokenizer | None = None
@@ -130,6 +131,7 @@ class MetricEntry(BaseModel):
     name: str
     higher_is_better: bool
     needs_references: bool
+    needs_source: bool = False
 
 
 class MetricsReply(BaseModel):

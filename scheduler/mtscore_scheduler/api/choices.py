@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sized
 
 from mtscore.errors import InputError
 from mtscore.selection import NO_WINNER, Selector
-from mtscore.selection.services.judging import Contest
+from mtscore.selection.services.contest import Contest
 from mtscore_scheduler.api.bodies import Candidate, Choice
 
 

@@ -1,6 +1,7 @@
 """The endpoints. Each parses its request, calls the library, and replies."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 from typing import Any
@@ -8,13 +9,16 @@ from typing import Any
 from anyio import CapacityLimiter, to_thread
 from fastapi import FastAPI, HTTPException
 
-from mtscore.errors import InputError, unknown_name
+from mtscore.errors import InputError, JobError, unknown_name
 from mtscore.jobs.translating.gathering import Gatherer
 from mtscore.jobs.translating.plan import plan_translation
 from mtscore.metrics.registry import METRICS
+from mtscore.plugins import find_plugin, installed_plugins
+from mtscore.scoring import ScoringOptions
 from mtscore.scoring import score as score_system
 from mtscore.selection import Selector
-from mtscore.selection.services.judging import QUORUM, ROUND_TRIP, Contest, settle_selector
+from mtscore.selection.services.contest import Contest
+from mtscore.selection.services.judges import QUORUM, ROUND_TRIP, settle_selector
 from mtscore.store.jobs import find_job, job_progress
 from mtscore.store.schema import Store
 from mtscore.store.services import list_services
@@ -33,12 +37,19 @@ def add_scoring(app: FastAPI) -> None:
     async def score(request: bodies.ScoreRequest) -> bodies.ScoreReply:
         """Score one system's sentence or sentences."""
         references: Any = request.references
-        options = {"tokenize": request.tokenize, "lowercase": request.lowercase, "normalize": request.normalize}
+        options: ScoringOptions = {
+            "tokenize": request.tokenize,
+            "lowercase": request.lowercase,
+            "normalize": request.normalize,
+        }
+        texts = request.hypotheses, references
         run = partial(
-            score_system, request.hypotheses, references, request.metrics, language=request.language, **options
+            score_system, *texts, request.metrics, source=request.source, language=request.language, **options
         )
         size = sum(len(line) + 1 for lines in (request.hypotheses, *references) for line in lines)
-        scores = run() if size < _CHARACTERS_SCORED_IN_PLACE else await to_thread.run_sync(run)
+        # A plugin may take any time over one sentence.
+        is_quick = size < _CHARACTERS_SCORED_IN_PLACE and all(name in METRICS for name in request.metrics)
+        scores = run() if is_quick else await to_thread.run_sync(run)
         segments = {name: values.tolist() for name, values in scores.segments.items()}
         return bodies.ScoreReply(corpus=scores.corpus, segments=segments, signatures=scores.signatures)
 
@@ -97,6 +108,9 @@ def add_selection(app: FastAPI, gatherer: Gatherer, selectors: Mapping[str, Sele
             )
             for name, metric in METRICS.items()
         ]
+        for name in (name for name in installed_plugins() if name not in METRICS):
+            with suppress(JobError):  # It cannot be imported, so it is not on offer.
+                entries.append(bodies.MetricEntry.model_validate({"name": name} | vars(find_plugin(name).plugin)))
         return bodies.MetricsReply(metrics=entries, selectors=list(selectors))
 
 

@@ -17,7 +17,7 @@ from mtscore.jobs.scoring.steps import warm_up
 from mtscore.jobs.translating.gathering import Gatherer
 from mtscore.selection import Selector, load_selector
 from mtscore.selection.services.channel import Channels
-from mtscore.selection.services.judging import JUDGES
+from mtscore.selection.services.judges import judge_names
 from mtscore.settings import Settings
 from mtscore.store.schema import Store
 from mtscore_scheduler.api.app import create_app
@@ -55,12 +55,13 @@ def run_server(
 
 def _load_selectors(files: Sequence[str]) -> dict[str, Selector]:
     """All that a request may name. None is read from a file later."""
-    selectors = {name: load_selector(name, JUDGES) for name in ("paper", *JUDGES)}
+    judges = judge_names()
+    selectors = {name: load_selector(name, judges) for name in ("paper", *judges)}
     for name, path in name_systems(files).items():
         if name in selectors:
             raise InputError(f"mtscore uses the name {name!r} itself. Choose another, as --selector mine={path}.")
-        selectors[name] = load_selector(path, JUDGES)
-        selectors[name].check_metrics(JUDGES)
+        selectors[name] = load_selector(path, judges)
+        selectors[name].check_metrics(judges)
     return selectors
 
 

@@ -65,7 +65,7 @@ def fit(
 
     Example: mtscore fit last -m bleu,nist,wer --save weights.json
     """
-    from mtscore.combination.evaluation import PAPER_METRICS
+    from mtscore.combination.formula import PAPER_METRICS
     from mtscore.combination.stages import duration
     from mtscore.jobs.fitting.submit import FitRequest, submit_fit
     from mtscore_scheduler.session import connect

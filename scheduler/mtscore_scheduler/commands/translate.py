@@ -1,7 +1,8 @@
 """`mtscore translate`."""
 
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,13 @@ from typer import Argument, Option
 from mtscore.errors import JobError
 from mtscore_scheduler.commands.parameters import BrokerOption, DbOption, FormatOption, ThreadsOption
 from mtscore_scheduler.output import Format
-from mtscore_scheduler.terminal import progress, say
+from mtscore_scheduler.terminal import Report, progress, say
+
+
+def _load_judging() -> None:
+    """The imports that follow the services' answers take most of a second, which is better spent waiting for them."""
+    for module in ("mtscore_scheduler.views.translation", "mtscore.jobs.scoring.steps", "mtscore.tabular"):
+        import_module(module)
 
 
 def translate(
@@ -32,7 +39,7 @@ def translate(
         Option(
             "--by",
             metavar="SELECTOR",
-            help="A saved selector's file, paper, a metric, or round-trip.",
+            help="A saved selector's file, paper, a metric or plugin, or round-trip.",
             show_default="chrf with a reference, else consensus, else round-trip",
         ),
     ] = None,
@@ -51,29 +58,33 @@ def translate(
     """
     from mtscore.jobs.translating.files import check_destinations, read_source
     from mtscore.jobs.translating.gathering import Gatherer
-    from mtscore.jobs.translating.outputs_job import judge_as_job
     from mtscore.jobs.translating.plan import plan_translation
     from mtscore.selection import chosen_lines, load_selector, write_selection
     from mtscore.selection.services.channel import Channels
-    from mtscore.selection.services.judging import JUDGES
+    from mtscore.selection.services.judges import judge_names
     from mtscore.store.jobs import check_job_name
     from mtscore_scheduler.session import connect
-    from mtscore_scheduler.views.translation import show_translation
+
+    def showing(title: str, lines: int) -> AbstractContextManager[Report]:
+        return progress(title, "lines", lines)
 
     check_destinations(output, winners, [source, *(references or [])])
     if name is not None:
         check_job_name(name)
-    asked = load_selector(selector, JUDGES) if selector else None
+    asked = load_selector(selector, judge_names()) if selector else None
     sources, given = read_source(source, references or [], encoding)
     with connect(db, broker) as session, closing(Channels()) as channels:
         session.check_can_run(detach=False)
         plan = plan_translation(session.store, language, services or [], len(given), asked, back)
-        gatherer = Gatherer(session.store, channels, fresh, showing=lambda title, n: progress(title, "lines", n))
+        gatherer = Gatherer(session.store, channels, fresh, showing=showing, meanwhile=_load_judging)
         try:
             gathered = gatherer.gather(plan, sources, given)
         except KeyboardInterrupt:
             say("Interrupted. What came back is kept, so the same command goes on from there.")
             raise
+        from mtscore.jobs.translating.outputs_job import judge_as_job
+        from mtscore_scheduler.views.translation import show_translation
+
         verdict = judge_as_job(session.store, gathered, plan.selector, name, partial(session.run, threads=threads))
     outputs = gathered.contest.outputs
     lines = chosen_lines(verdict.picks.winners, list(outputs.values()))

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mtscore.analysis.weight_grid import satisfied_on_plane
 from mtscore.combination import Fit, Inequalities, RatedSet, fit
-from mtscore.combination.evaluation import PAPER_METRICS
+from mtscore.combination.formula import PAPER_METRICS
+from mtscore.combination.planes import satisfied_on_plane
 from mtscore.errors import InputError
 from mtscore.jobs.fitting.rated import load_rated
 from mtscore.jobs.fitting.results import evaluate_job, load_fit

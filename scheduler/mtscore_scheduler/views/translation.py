@@ -6,8 +6,7 @@ import numpy as np
 
 from mtscore.jobs.translating.gathering import Gathered, Usage
 from mtscore.jobs.translating.outputs_job import Verdict
-from mtscore.metrics.registry import METRICS
-from mtscore.selection.services.judging import UNJUDGED
+from mtscore.selection.services.contest import UNJUDGED
 from mtscore_scheduler.output import Column, Format, Table, show
 from mtscore_scheduler.terminal import say
 
@@ -28,17 +27,15 @@ def show_translation(gathered: Gathered, verdict: Verdict, missing: list[int], f
     document = {
         "job": verdict.job.id if verdict.job else None,
         "segments": len(picks.winners),
-        "judged_by": verdict.metrics,
+        "judged_by": list(verdict.higher_is_better),
         "unjudged": unjudged,
         "untranslated": missing,
         "services": rows,
         "back": asdict(back) if back else None,
     }
     quality = [
-        Column(
-            name, [row["quality"].get(name) for row in rows], 2, name not in METRICS or METRICS[name].higher_is_better
-        )
-        for name in verdict.metrics
+        Column(name, [row["quality"].get(name) for row in rows], 2, higher)
+        for name, higher in verdict.higher_is_better.items()
     ]
     counts = ("picks", "translated", "reused", "failed", "requests", "characters_sent")
     columns = [

@@ -1,7 +1,8 @@
 """Significance tests between systems, and Munkova's analysis of which metrics are needed."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from mtscore.lazy_names import lazy_names
 
 if TYPE_CHECKING:
     from mtscore.analysis.in_memory import compare
@@ -11,10 +12,4 @@ if TYPE_CHECKING:
 __all__ = ["Comparison", "Study", "analyze", "compare"]
 
 # Loaded on first use: one needs Numba and the other SciPy.
-_MODULE_OF = {"compare": "in_memory", "Comparison": "significance", "analyze": "study", "Study": "study"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+__getattr__ = lazy_names(__name__, in_memory="compare", significance="Comparison", study="Study analyze")

@@ -10,12 +10,10 @@ import numpy as np
 from mtscore.combination.agreement import Agreement, Judgments
 from mtscore.combination.features import Doubles, Integers
 from mtscore.combination.fitting import Fit, fit
-from mtscore.combination.formula import Combination
+from mtscore.combination.formula import PAPER_METRICS, Combination
 from mtscore.combination.ranking import dcg, relevance, room_for_improvement, times_best
 from mtscore.combination.ratings import RatedSet
 from mtscore.errors import InputError
-
-PAPER_METRICS = ("bleu", "nist", "wer")
 
 Kind = Literal["metric", "formula", "held-out", "in-sample"]
 

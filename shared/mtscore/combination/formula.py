@@ -12,6 +12,9 @@ from numpy.typing import ArrayLike
 from mtscore.combination.features import MILLION, Doubles, MetricScores, Scaling, as_metric_scores
 from mtscore.errors import InputError
 
+PAPER_METRICS = ("bleu", "nist", "wer")
+"""Those that Mosbah combines."""
+
 _FORMAT = "mtscore-combination/1"
 _WEIGHT_UNITS = 10_000
 _TERM_FIELDS: dict[str, tuple[type, ...]] = {

@@ -10,8 +10,8 @@ from mtscore.combination.grid import GridPoint
 from mtscore.combination.inequalities import Inequalities
 
 _RESAMPLES = 1000
-# A bootstrap over fewer documents than this gives too narrow an interval, so units are resampled instead.
-_ENOUGH_DOCUMENTS = 20
+ENOUGH_DOCUMENTS = 20
+"""An interval from fewer than this is too narrow, so units stand in for them."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def judge_held_out(inequalities: Inequalities, fold_points: Sequence[GridPoint],
         combined[held] = np.sign(inequalities.differences[held] @ np.array(point.steps))
         single[held] = signs[held, metric]
     groups = inequalities.unit_groups[inequalities.units]
-    clusters = groups if len(np.unique(groups)) >= _ENOUGH_DOCUMENTS else inequalities.units
+    clusters = groups if len(np.unique(groups)) >= ENOUGH_DOCUMENTS else inequalities.units
     interval = _bootstrap(combined - single, clusters, seed)
     return HeldOut(float(1 + combined.mean()) / 2, float(1 + single.mean()) / 2, tuple(chosen), interval)
 

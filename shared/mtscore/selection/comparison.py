@@ -7,14 +7,12 @@ from typing import Literal
 import numpy as np
 
 from mtscore.combination.features import Doubles
+from mtscore.combination.heldout import ENOUGH_DOCUMENTS
 from mtscore.selection.picks import best_outputs
 from mtscore.selection.training import BEST_SYSTEM, Trainer
 from mtscore.selection.training_set import Judged
 
 Kind = Literal["system", "metric", "bound", "held-out", "given"]
-
-# An interval from fewer documents than this is too narrow, so segments stand in for them.
-_ENOUGH_DOCUMENTS = 20
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ class _Judge:
         self._top = judged.human == np.nanmax(judged.human, axis=1, keepdims=True)
         self._baseline = None if baseline is None else np.einsum("ij,ij->i", self.choices(baseline), self._human)
         documents = np.unique(judged.documents, return_inverse=True)[1]
-        self._clusters = documents if documents.max() + 1 >= _ENOUGH_DOCUMENTS else np.arange(len(documents))
+        self._clusters = documents if documents.max() + 1 >= ENOUGH_DOCUMENTS else np.arange(len(documents))
 
     def choices(self, merit: Doubles) -> Doubles:
         """As (segments, systems): 1 for the pick."""

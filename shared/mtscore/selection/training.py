@@ -6,9 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from mtscore.combination import Combination, Grid
-from mtscore.combination.evaluation import PAPER_METRICS
 from mtscore.combination.features import Doubles, Scaling
-from mtscore.combination.search import GridSearch
+from mtscore.combination.formula import PAPER_METRICS
 from mtscore.selection.attributes import pool_attributes
 from mtscore.selection.c45 import train_tree
 from mtscore.selection.learned import Learned, Weighted, centred
@@ -87,6 +86,8 @@ class WeightsTrainer:
     def train(self, without: int | None) -> Selector:
         if len(self._scalings) == 1:
             return by_metric(self._scalings[0].metric)
+        from mtscore.combination.search import GridSearch  # Loads Numba, which picking without judgments is spared.
+
         rows, grid = np.flatnonzero(self._folds != without), Grid()
         if len(rows) > _SEARCHED_INEQUALITIES:
             rows = np.random.default_rng(0).choice(rows, _SEARCHED_INEQUALITIES, replace=False)

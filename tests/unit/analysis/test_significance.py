@@ -12,7 +12,7 @@ from mtscore.analysis import compare
 from mtscore.analysis.design import BLOCK, Design
 from mtscore.analysis.draws import bootstrap_counts
 from mtscore.analysis.multiplicity import group_letters, holm
-from mtscore.analysis.weight_grid import satisfied_on_plane
+from mtscore.combination.planes import satisfied_on_plane
 from tests.oracles import read_lines
 
 SAMPLES = 2000

@@ -4,7 +4,8 @@ from sacrebleu import sentence_chrf
 
 from mtscore.errors import InputError
 from mtscore.selection import NO_WINNER, PAPER, Learned, by_metric
-from mtscore.selection.services.judging import UNJUDGED, Contest, settle_selector
+from mtscore.selection.services.contest import UNJUDGED, Contest
+from mtscore.selection.services.judges import settle_selector
 
 ODD, BOAT, SHIP, EARLY = "Rain tomorrow", "The boat left", "The ship left", "The boat left early"
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from mtscore.analysis.design import Design, spans_of
 from mtscore.analysis.gate import check_drops
-from mtscore.analysis.in_memory import compare
 from mtscore.analysis.measures import Statistics
 from mtscore.analysis.resampling import add_spans, score_run, sum_span
 from mtscore.analysis.significance import Comparison, Scored, conclude
@@ -113,6 +112,8 @@ def _conclude(store: Store, job: Job, _part: int) -> Outcome:
 
 
 def warm_up() -> None:
+    from mtscore.analysis.in_memory import compare
+
     compare({"a": ["a", "b"], "b": ["b", "b"]}, ["a", "b"], "wer")
 
 

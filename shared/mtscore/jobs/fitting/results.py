@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtscore.combination import Evaluation, Fit, evaluate
-from mtscore.combination.evaluation import PAPER_METRICS
 from mtscore.combination.features import Integers
+from mtscore.combination.formula import PAPER_METRICS
 from mtscore.corpus.levels import Level
 from mtscore.errors import InputError, JobError
 from mtscore.jobs.fitting.rated import RatedJob, load_rated

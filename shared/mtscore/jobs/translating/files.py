@@ -6,7 +6,6 @@ from pathlib import Path
 
 from mtscore.corpus.files import CorpusFiles
 from mtscore.errors import InputError
-from mtscore.tabular import format_of
 
 _CHARACTERS_AT_ONCE, _LINES_AT_ONCE = 1 << 22, 1 << 16
 
@@ -23,6 +22,8 @@ def read_source(source: str, references: Sequence[str], encoding: str) -> tuple[
 
 def check_destinations(text: Path, table: Path | None, inputs: Sequence[str]) -> None:
     if table:
+        from mtscore.tabular import format_of
+
         format_of(table)
     taken = {Path(path).resolve() for path in inputs}
     for path in filter(None, (text, table)):

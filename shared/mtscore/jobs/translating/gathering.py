@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from mtscore.jobs.translating.plan import Plan
 from mtscore.selection.services.channel import Channel, Channels
+from mtscore.selection.services.contest import Contest
 from mtscore.selection.services.delivery import Delivery, await_receipts, one_line
 from mtscore.selection.services.direction import Direction
-from mtscore.selection.services.judging import Contest
 from mtscore.store.schema import Store
 from mtscore.store.translations import keep_translations, kept_translations
 
@@ -79,6 +79,8 @@ class Gatherer:
     seconds: float | None = None
     """How long to wait for the services in each direction."""
     showing: Showing = field(default=lambda _title, _lines: nullcontext(lambda _done: None))
+    meanwhile: Callable[[], None] = field(default=lambda: None)
+    """Work to do while waiting for the services."""
 
     def gather(self, plan: Plan, sources: Sequence[str], references: Sequence[Sequence[str]]) -> Gathered:
         channels = [self.channels.to(service) for service in plan.services]
@@ -103,7 +105,7 @@ class Gatherer:
         orders = [_Order(self.store, channel, direction, lines, self.fresh) for channel in channels]
         with self.showing(title, sum(len(order.wanted) for order in orders)) as report:
             deliveries = [Delivery(order.channel, direction, order.wanted, order.keep) for order in orders]
-            receipts = await_receipts(deliveries, report, self.seconds)
+            receipts = await_receipts(deliveries, report, self.seconds, self.meanwhile)
         answers = []
         for order, receipt in zip(orders, receipts, strict=True):
             outputs = [*map((order.kept | receipt.translations).get, lines)]

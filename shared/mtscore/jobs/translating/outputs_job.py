@@ -13,10 +13,10 @@ from mtscore.combination.features import Doubles
 from mtscore.corpus.files import CorpusFiles
 from mtscore.jobs.scoring.submit import ScoringRequest, submit_scoring
 from mtscore.jobs.translating.gathering import Gathered
-from mtscore.metrics.consensus import CONSENSUS
 from mtscore.metrics.registry import DEFAULT_METRICS
 from mtscore.selection import Picks, Selector
-from mtscore.selection.services.judging import ROUND_TRIP, Contest
+from mtscore.selection.services.contest import Contest
+from mtscore.selection.services.judges import CONSENSUS, ROUND_TRIP, describe_scores
 from mtscore.store.amending import amending
 from mtscore.store.jobs import JOBS
 from mtscore.store.packing import join_lines
@@ -31,9 +31,10 @@ ANSWERED_CONSENSUS = "consensus-answered"
 @dataclass(frozen=True)
 class Verdict:
     job: Job | None
-    """None if there was nothing to score: no output, or one service's and no reference."""
+    """None if there was nothing to score: no output, or one service's and no metric to suit it."""
     picks: Picks
-    metrics: list[str]
+    higher_is_better: dict[str, bool]
+    """For each metric that judged."""
     services: list[dict[str, Any]]
     """Each one's usage, its `picks`, and its `quality`: by metric, the mean score of the lines that it translated."""
 
@@ -43,19 +44,25 @@ def judge_as_job(
 ) -> Verdict:
     """`run` takes a sealed job to its end, here or on workers."""
     contest = gathered.contest
-    is_scorable = contest.present.any() and (contest.references or len(contest.outputs) > 1)
-    job = run(_submit(store, contest, selector, name)) if is_scorable else None
     needed = contest.measurable(selector)
+    metrics = _standard_metrics(contest) + needed
+    job = run(_submit(store, contest, metrics, name)) if metrics and contest.present.any() else None
     scores = contest.complete(read_segment_scores(store, job, needed) if job else contest.measure(selector))
     picks = contest.pick(selector, scores)
     services = [asdict(usage) | _standing(usage.name, contest, scores, picks) for usage in gathered.usage]
     if job:
         _amend(store, job, gathered, scores, services)
-    return Verdict(job, picks, list(scores), services)
+    directions = {metric: describe_scores(metric, values).higher_is_better for metric, values in scores.items()}
+    return Verdict(job, picks, directions, services)
 
 
-def _submit(store: Store, contest: Contest, selector: Selector, name: str | None) -> Job:
-    standard = [metric.name for metric in DEFAULT_METRICS] if contest.references else [CONSENSUS.name]
+def _standard_metrics(contest: Contest) -> list[str]:
+    if contest.references:
+        return [metric.name for metric in DEFAULT_METRICS]
+    return [CONSENSUS] if len(contest.outputs) > 1 else []
+
+
+def _submit(store: Store, contest: Contest, metrics: list[str], name: str | None) -> Job:
     with TemporaryDirectory(prefix="mtscore-") as folder:
 
         def write(file_name: str, lines: Sequence[str]) -> str:
@@ -67,7 +74,6 @@ def _submit(store: Store, contest: Contest, selector: Selector, name: str | None
             {system: write(str(number), lines) for number, (system, lines) in enumerate(contest.texts.items())},
             write("source", contest.sources or []),
         )
-        metrics = standard + contest.measurable(selector)
         return submit_scoring(store, ScoringRequest(files, metrics, contest.language, name=name))
 
 
@@ -85,7 +91,7 @@ def _amend(
 ) -> None:
     """Give the job what only this run knows: the scores that its text does not decide, and the services' usage."""
     has_gaps = any(usage.failed and usage.translated for usage in gathered.usage)
-    outside = {ROUND_TRIP: ROUND_TRIP} | ({ANSWERED_CONSENSUS: CONSENSUS.name} if has_gaps else {})
+    outside = {ROUND_TRIP: ROUND_TRIP} | ({ANSWERED_CONSENSUS: CONSENSUS} if has_gaps else {})
     for name, metric in outside.items():
         if metric in scores and not np.isnan(scores[metric]).all():
             described = {"name": name, "signature": f"{name}|of:chrf", "higher_is_better": True, "bounded": True}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mtscore.errors import InputError
 from mtscore.selection import Selector, by_metric
 from mtscore.selection.services.direction import Direction
-from mtscore.selection.services.judging import QUORUM, ROUND_TRIP, settle_selector
+from mtscore.selection.services.judges import QUORUM, ROUND_TRIP, settle_selector
 from mtscore.selection.services.service import Service
 from mtscore.store.schema import Store
 from mtscore.store.services import NO_SERVICES, find_services, list_services

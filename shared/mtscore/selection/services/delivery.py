@@ -176,11 +176,15 @@ def _usable(reply: object) -> str:
 
 
 def await_receipts(
-    deliveries: Sequence[Delivery], on_tick: Callable[[int], None], seconds: float | None = None
+    deliveries: Sequence[Delivery],
+    on_tick: Callable[[int], None],
+    seconds: float | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> list[Receipt]:
     """Wait for all to end, or for `seconds`. `on_tick` is told how many lines are settled."""
     start = time.monotonic()
     try:
+        meanwhile()
         for thread in (thread for delivery in deliveries for thread in delivery.threads):
             while thread.is_alive() and (seconds is None or time.monotonic() - start < seconds):
                 on_tick(sum(delivery.settled for delivery in deliveries))

@@ -6,39 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from mtscore.combination.features import Doubles, MetricScores
-from mtscore.errors import InputError
-from mtscore.metrics.consensus import CONSENSUS
-from mtscore.metrics.registry import METRICS
-from mtscore.scoring import score_systems
+from mtscore.combination.features import Doubles
 from mtscore.selection.picks import NO_WINNER, Picks
 from mtscore.selection.selector import Selector
-from mtscore.selection.two_phase import by_metric
+from mtscore.selection.services.judges import BY_CONSENSUS, CONSENSUS, QUORUM, ROUND_TRIP, describe_scores
 
-ROUND_TRIP = "round-trip"
-"""The chrF of an output's translation back, against the source."""
-JUDGES = [*METRICS, ROUND_TRIP]
 UNJUDGED = "first output, as none could be judged"
-QUORUM = 3
-"""Two outputs agree with each other about equally, so consensus cannot tell which is better."""
-
-_BY_CONSENSUS = by_metric(CONSENSUS.name)
 
 Outputs = Mapping[str, Sequence[str | None]]
 """Each system's lines, with None where it has none."""
-
-
-def settle_selector(asked: Selector | None, references: int, systems: int) -> Selector:
-    """The selector that was asked for if it can work, or else by reference, consensus or round trip, in that order."""
-    if asked is None:
-        return by_metric("chrf" if references else CONSENSUS.name if systems >= QUORUM else ROUND_TRIP)
-    asked.check_metrics(JUDGES)
-    for name in asked.metrics:
-        if name in METRICS and METRICS[name].statistic.needs_references and not references:
-            raise InputError(f"The selector uses {name}, which needs a reference. Give one, or use another selector.")
-    if asked == _BY_CONSENSUS and systems < QUORUM:
-        raise InputError(f"Consensus needs {QUORUM} outputs or more to choose among, and there are {systems}.")
-    return asked
 
 
 @dataclass(frozen=True)
@@ -59,28 +35,25 @@ class Contest:
         return _blanked(self.outputs)
 
     def measurable(self, selector: Selector) -> list[str]:
-        """The built-in metrics that a selector needs and that these outputs allow."""
-        built_in = [name for name in selector.metrics if name in METRICS]
-        return [name for name in built_in if name != CONSENSUS.name or len(self.outputs) > 1]
+        """The metrics, built in or of plugins, that a selector needs and that these outputs allow."""
+        left_out = [ROUND_TRIP] if len(self.outputs) > 1 else [ROUND_TRIP, CONSENSUS]
+        return [name for name in selector.metrics if name not in left_out]
 
     def measure(self, selector: Selector) -> dict[str, Doubles]:
         """Score `texts` in memory, for `complete`."""
-        if not (metrics := self.measurable(selector)):
-            return {}
-        scored = score_systems(self.texts, self.references, metrics, language=self.language).values()
-        return {name: np.stack([system.segments[name] for system in scored], axis=1) for name in metrics}
+        metrics = self.measurable(selector)
+        return _score(self.outputs, self.references, metrics, self.sources, self.language) if metrics else {}
 
     def complete(self, scores_of_texts: Mapping[str, Doubles]) -> dict[str, Doubles]:
         """Take the missing outputs out of the scores of `texts`, and add the round trip's."""
         present = self.present
         scores = {name: np.where(present, values, np.nan) for name, values in scores_of_texts.items()}
-        if CONSENSUS.name in scores:
+        if CONSENSUS in scores:
             # Against a blank, chrF is 0. So the sum holds only the outputs that are there, and only the count is off.
             others = present.sum(axis=1, keepdims=True) - 1.0
-            scores[CONSENSUS.name] *= (present.shape[1] - 1) / np.where(others > 0, others, np.nan)
+            scores[CONSENSUS] *= (present.shape[1] - 1) / np.where(others > 0, others, np.nan)
         if self.round_trips and self.sources:
-            returned = score_systems(_blanked(self.round_trips), self.sources, "chrf").values()
-            likeness = np.stack([system.segments["chrf"] for system in returned], axis=1)
+            likeness = _score(self.round_trips, [self.sources], ["chrf"])["chrf"]
             scores[ROUND_TRIP] = np.where(_present(self.round_trips), likeness, np.nan)
         return scores
 
@@ -88,9 +61,9 @@ class Contest:
         """From the scores of `complete`. Every line that has an output gets a winner."""
         present = self.present
         if len(self.outputs) > 1:
-            too_few = present.sum(axis=1, keepdims=True) < (QUORUM if selector == _BY_CONSENSUS else 2)
+            too_few = present.sum(axis=1, keepdims=True) < (QUORUM if selector == BY_CONSENSUS else 2)
             usable = {name: np.where(too_few, np.nan, scores[name]) for name in selector.metrics}
-            described = {name: v if name in METRICS else MetricScores(v, bounded=True) for name, v in usable.items()}
+            described = {name: describe_scores(name, values) for name, values in usable.items()}
             picks = selector.pick(self.sources, described, self.language, self.outputs)
         else:
             picks = Picks.by(np.full(present.shape, np.nan), [])
@@ -101,6 +74,19 @@ class Contest:
             np.where(unjudged, len(picks.rules), picks.rule_numbers),
             [*picks.rules, UNJUDGED],
         )
+
+
+def _score(
+    outputs: Outputs,
+    references: Sequence[Sequence[str]],
+    metrics: list[str],
+    source: Sequence[str] | None = None,
+    language: str | None = None,
+) -> dict[str, Doubles]:
+    from mtscore.scoring import score_systems  # Loads Numba, which must not delay the requests to the services.
+
+    scored = score_systems(_blanked(outputs), references, metrics, source=source, language=language).values()
+    return {name: np.stack([system.segments[name] for system in scored], axis=1) for name in metrics}
 
 
 def _present(outputs: Outputs) -> NDArray[np.bool_]:

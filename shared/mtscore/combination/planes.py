@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mtscore.metrics.arrays import Integers
+from mtscore.combination.features import Integers
 
 
 def satisfied_on_plane(
