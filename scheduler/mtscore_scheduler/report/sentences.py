@@ -56,7 +56,7 @@ def choose_sentences(
         for row in zip(*texts.systems, *texts.references, *texts.source, strict=True)
     )
     numbers = line_numbers(reader.store, reader.job)
-    rows = {
+    rows: dict[int, dict[str, Any]] = {
         segment: {"segment": int(numbers[segment]), "lines": own_lines, "scores": own_figures}
         | ({"document": _clipped(documents.names[documents.codes[segment]])} if documents else {})
         for segment, own_lines, own_figures in zip(chosen.tolist(), lines, figures, strict=True)
