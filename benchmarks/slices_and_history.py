@@ -16,15 +16,18 @@ STEPS, TEST_SETS = 500, 20
 
 
 def _slices(site, corpora):
-    """The domains alternate line by line, so every slice has segments in every batch."""
+    """The domains and topics alternate line by line, so every slice has segments in every batch."""
     domains = site.folder / site.write("domains.txt", [f"domain {at % 10}" for at in range(250_000)])
     documents = site.folder / site.write("documents.txt", [f"document {at // 25}" for at in range(250_000)])
+    topics = site.folder / site.write("topics.txt", [f"topic {at % 300}" for at in range(250_000)])
     for what, command in {
         "1,000,000 pairs of 4 systems: score": [
             "score",
             *write_corpus(corpora, 250_000, 4),
             "--labels",
             f"domain={domains}",
+            "--labels",
+            f"topic={topics}",
             "--documents",
             documents,
         ],
@@ -32,6 +35,7 @@ def _slices(site, corpora):
         "  results, 10,000 documents": ["results", 1, "--level", "document", "-f", "tsv"],
         "  compare": ["compare", 1],
         "  compare, 10 slices": ["compare", 1, "--by", "domain"],
+        "  compare, 300 slices": ["compare", 1, "--by", "topic"],
     }.items():
         seconds, peak = timed([MTSCORE, *map(str, command)], site.environment())
         report.line(what, f"{seconds:.1f} s", peak, must=1000, unit=" MB", at_most=True)

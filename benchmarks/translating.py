@@ -1,5 +1,6 @@
 """`mtscore translate` with four services, beside the slowest of them called alone and without mtscore."""
 
+import argparse
 import json
 import subprocess
 import tempfile
@@ -38,6 +39,9 @@ def _chat_alone(server, lines):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lines", type=int, choices=[100, 1000], help="only this size")
+    only = parser.parse_args().lines
     report.heading("translate: Apertium and three loopback services that take a set time, judged by consensus")
     distinct = list(dict.fromkeys(read_lines(data_folder() / "wmt22-en-de/source.txt")))
     with tempfile.TemporaryDirectory() as folder, closing(Site(Path(folder))) as site, ExitStack() as stack:
@@ -50,6 +54,8 @@ def main():
         site.write("source.txt", distinct[-1:])
         site.run(*command)  # Compiles the kernels, if need be.
         for lines in (distinct[:100], distinct[100:1100]):
+            if only not in (None, len(lines)):
+                continue
             site.write("source.txt", lines)
             apertium = _seconds(subprocess.run, APERTIUM, input="\n\n".join(lines).encode(), capture_output=True)
             slowest = max(apertium, _seconds(_chat_alone, servers["openai"], lines))

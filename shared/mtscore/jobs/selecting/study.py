@@ -10,7 +10,6 @@ from mtscore.combination.features import Doubles
 from mtscore.corpus.levels import Level
 from mtscore.errors import InputError
 from mtscore.jobs.fitting.rated import load_rated
-from mtscore.jobs.fitting.results import load_fit
 from mtscore.jobs.selecting.candidates import load_candidates
 from mtscore.selection import PAPER, Selector, Weighted
 from mtscore.selection.comparison import Strategy, compare_strategies, held_out_merit
@@ -67,6 +66,8 @@ class Study:
 
     def _find_fit(self) -> tuple[int, Weighted, Doubles] | None:
         """The newest fit that held these judgments out and uses no other metrics: its id, weights and merits."""
+        from mtscore.jobs.fitting.results import load_fit  # Loads Numba, which picking without judgments is spared.
+
         for job in fits_of(self._store, self._job.id):
             if job.spec["level"] == Level.SEGMENT and set(job.spec["metrics"]) <= set(self.metrics):
                 fit = load_fit(self._store, job)
