@@ -173,7 +173,7 @@ def test_an_imported_metric_is_used_in_its_direction(bench):
     assert "errors, which is not in this combination, does better" in bench.site.run("results", fitted.id + 1).stdout
 
     weights = {"mine": load_fit(bench.store, fitted).combination}
-    with pytest.raises(InputError, match="uses errors, which mtscore does not compute"):
+    with pytest.raises(InputError, match="uses errors, which is not built in"):
         CORPUS.score(bench.site, bench.store, combinations=weights)
     attach_combination(bench.store, job, "mine", weights["mine"])
     low, high = np.nanmin(CORPUS.human), np.nanmax(CORPUS.human)
