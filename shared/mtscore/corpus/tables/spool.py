@@ -8,7 +8,7 @@ from typing import IO
 import polars as pl
 
 _ROWS_AT_ONCE = 1 << 13
-_BYTES_SORTED_AT_ONCE = 1 << 25
+_BYTES_SORTED_AT_ONCE = 1 << 27
 _PLACE, _BUCKET = "place", "bucket"
 
 
