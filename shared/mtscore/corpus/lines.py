@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from mtscore.corpus.bad_lines import BadLineLog
 from mtscore.corpus.limits import LONGEST_SEGMENT
-from mtscore.corpus.streams import BLOCK, NOT_TEXT, InputFile
+from mtscore.corpus.streams import NOT_TEXT, InputFile
 
 
-def read_lines(file: InputFile, bad: BadLineLog, block: int = BLOCK) -> Iterator[list[str]]:
+def read_lines(file: InputFile, bad: BadLineLog) -> Iterator[list[str]]:
     """A segment ends at LF or CRLF. A bad line that is not refused is given as an empty one."""
     count, unfinished, is_overlong = 0, "", False
-    for piece in file.text(block):
+    for piece in file.text():
         if is_overlong:  # The rest of such a line is never held.
             if (end := piece.find("\n")) < 0:
                 continue

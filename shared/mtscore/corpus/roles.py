@@ -1,7 +1,6 @@
 """Which of the texts in a table or an XML file a corpus takes, and as what."""
 
 import logging
-import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mtscore.corpus.bad_lines import BadLineLog
 from mtscore.corpus.choices import Columns, InputFormat
 from mtscore.corpus.feed import Column, Role
+from mtscore.corpus.headings import fold
 from mtscore.corpus.streams import InputFile
 from mtscore.errors import InputError, unknown_name
 
@@ -17,11 +17,6 @@ if TYPE_CHECKING:
     from mtscore.corpus.markup.keyed_sets import KeyedSets
 
 log = logging.getLogger("mtscore")
-
-
-def fold(heading: str) -> str:
-    """Headings are the same whatever their letter case, spaces and punctuation."""
-    return re.sub(r"[^\w+]|_", "", heading.casefold())
 
 
 class Named(NamedTuple):

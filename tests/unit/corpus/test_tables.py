@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from mtscore.corpus import streams
 from mtscore.corpus.choices import BadLines, Columns, InputFormat
-from mtscore.corpus.tables import rows as table_rows
-from mtscore.corpus.tables import spool
+from mtscore.corpus.tables import spool, text_pieces
 from mtscore.errors import InputError
 from tests.saved_corpora import delimited, json_lines, parquet, raw_tsv, read_corpus, workbook
 
@@ -62,7 +61,7 @@ SAVED_AS = {
 
 @pytest.fixture
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(table_rows, "PIECE_BYTES", 20)
+    monkeypatch.setattr(text_pieces, "PIECE_BYTES", 20)
     monkeypatch.setattr(streams.InputFile.text, "__defaults__", (48,))
 
 

@@ -1,5 +1,6 @@
 """TMX and XLIFF: units of a source and its translation, which are matched with other files by their order."""
 
+import logging
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
@@ -7,8 +8,10 @@ from typing import NamedTuple
 from mtscore.corpus.feed import Column, Feed, Role, Run
 from mtscore.corpus.languages import join_pair, matching, pick, primary, split_pair
 from mtscore.corpus.markup.xml_events import Element, Events, release, tag_of, text_of
-from mtscore.corpus.roles import Named, Opening, log
+from mtscore.corpus.roles import Named, Opening
 from mtscore.errors import InputError
+
+log = logging.getLogger("mtscore")
 
 _AT_ONCE = 1 << 10
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"

@@ -4,6 +4,7 @@ They can come in any order, and a system can first appear in the last document, 
 """
 
 import json
+import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
@@ -12,9 +13,11 @@ from typing import NamedTuple
 from mtscore.corpus.feed import DOCUMENT, Column, Feed, Role, Run
 from mtscore.corpus.languages import join_pair, pick, primary, split_pair
 from mtscore.corpus.markup.segment_marks import Context, Segment, Side
-from mtscore.corpus.roles import Named, Opening, log
+from mtscore.corpus.roles import Named, Opening
 from mtscore.corpus.streams import InputFile
 from mtscore.errors import InputError
+
+log = logging.getLogger("mtscore")
 
 _AT_ONCE = 1 << 10
 _SCHEMA = """

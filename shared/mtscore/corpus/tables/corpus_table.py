@@ -1,5 +1,6 @@
 """A table that holds a corpus, or a part of one."""
 
+import logging
 from collections.abc import Iterator
 from itertools import chain
 
@@ -8,13 +9,15 @@ import polars as pl
 from mtscore.corpus.choices import InputFormat
 from mtscore.corpus.feed import Feed, Role
 from mtscore.corpus.limits import MOST_SYSTEMS
-from mtscore.corpus.roles import Named, Opening, log
+from mtscore.corpus.roles import Named, Opening
 from mtscore.corpus.tables.layout import Layout, find_layout, recognizer
 from mtscore.corpus.tables.long import long_feeds
 from mtscore.corpus.tables.opening import open_rows
 from mtscore.corpus.tables.rows import PIECE_ROWS, ROW, Rows, cell
 from mtscore.corpus.tables.segments import runs_of
 from mtscore.errors import InputError
+
+log = logging.getLogger("mtscore")
 
 _AROUND_HEADING = " \ufeff"
 """Files that were joined also repeat their byte order mark."""

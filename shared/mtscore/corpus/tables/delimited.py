@@ -1,6 +1,7 @@
 """TSV and CSV, as programs and spreadsheets save them."""
 
 import csv
+import logging
 from collections.abc import Iterator
 from itertools import chain
 
@@ -8,11 +9,9 @@ import polars as pl
 
 from mtscore.corpus.bad_lines import not_text
 from mtscore.corpus.choices import InputFormat
-from mtscore.corpus.roles import log
 from mtscore.corpus.streams import NOT_TEXT, InputFile
 from mtscore.corpus.tables.quoting import QUOTED_CELL, Quoting, end_of_rows, first_stray, judge_quoting, quotation_marks
 from mtscore.corpus.tables.rows import (
-    LONGEST_ROW,
     MOST_COLUMNS,
     ROW,
     ROWS_ABOVE_HEADER,
@@ -20,12 +19,13 @@ from mtscore.corpus.tables.rows import (
     Rows,
     cell,
     check_width,
-    count_of,
     find_header,
     quoted,
-    whole_lines,
 )
+from mtscore.corpus.tables.text_pieces import LONGEST_ROW, count_of, whole_lines
 from mtscore.errors import InputError
+
+log = logging.getLogger("mtscore")
 
 _LONGEST_HEADER = 100_000
 _STATED_QUOTING = {InputFormat.RAW_TSV: Quoting.NONE, InputFormat.QUOTED_TSV: Quoting.CELLS}

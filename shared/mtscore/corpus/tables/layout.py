@@ -1,5 +1,6 @@
 """What each column of a corpus's table holds: as the options say, or else as its heading does."""
 
+import logging
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,11 +8,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from mtscore.corpus.feed import DOCUMENT, Column, Role
+from mtscore.corpus.headings import DOCUMENTS, NO_TEXT, OUTPUT, REFERENCE, SEGMENT, SOURCE, SYSTEM, TARGET, fold
 from mtscore.corpus.languages import primary, split_pair
-from mtscore.corpus.roles import Opening, fold, log
-from mtscore.corpus.tables.headings import DOCUMENTS, NO_TEXT, OUTPUT, REFERENCE, SEGMENT, SOURCE, SYSTEM, TARGET
+from mtscore.corpus.roles import Opening
 from mtscore.corpus.tables.rows import Recognizer, Rows, cell, quoted
 from mtscore.errors import InputError
+
+log = logging.getLogger("mtscore")
 
 _SYSTEM = (*SYSTEM, "model", "engine")
 _SEGMENT = ("global seg id", *SEGMENT, "id", "sentence id", "sent id", "line number", "line id", "index", "idx")

@@ -10,10 +10,10 @@ from typing import Any
 import polars as pl
 
 from mtscore.corpus.feed import DOCUMENT, Column, Feed, Role
+from mtscore.corpus.headings import REFERENCE_NAME, fold
 from mtscore.corpus.limits import MOST_SYSTEMS
-from mtscore.corpus.roles import Named, Opening, fold
+from mtscore.corpus.roles import Named, Opening
 from mtscore.corpus.streams import NOT_TEXT
-from mtscore.corpus.tables.headings import REFERENCE_NAME
 from mtscore.corpus.tables.layout import Layout
 from mtscore.corpus.tables.rows import ROW, Rows, cell, quoted
 from mtscore.corpus.tables.segments import runs_of

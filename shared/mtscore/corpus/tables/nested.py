@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from mtscore.corpus.roles import fold
-from mtscore.corpus.tables.headings import REFERENCE
+from mtscore.corpus.headings import REFERENCE, fold
 from mtscore.corpus.tables.rows import ROW, Rows, cell, check_width
 
 NOT_READ = "[…]"

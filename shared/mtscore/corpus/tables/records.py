@@ -1,6 +1,7 @@
 """JSON Lines and Parquet, whose columns have names and types of their own."""
 
 import json
+import logging
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from itertools import chain, islice
@@ -8,11 +9,13 @@ from typing import Any
 
 import polars as pl
 
-from mtscore.corpus.roles import log
 from mtscore.corpus.streams import NOT_TEXT, InputFile
 from mtscore.corpus.tables.nested import NOT_READ, flattened
-from mtscore.corpus.tables.rows import PIECE_ROWS, ROW, Rows, check_width, count_of, whole_lines
+from mtscore.corpus.tables.rows import PIECE_ROWS, ROW, Rows, check_width
+from mtscore.corpus.tables.text_pieces import count_of, whole_lines
 from mtscore.errors import InputError
+
+log = logging.getLogger("mtscore")
 
 _SAMPLE = 1000
 """This many records show which keys there are, and how long their lists."""

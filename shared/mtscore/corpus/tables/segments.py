@@ -8,7 +8,8 @@ from mtscore.corpus.bad_lines import BadLineLog
 from mtscore.corpus.feed import Run
 from mtscore.corpus.limits import LONGEST_SEGMENT
 from mtscore.corpus.streams import NOT_TEXT
-from mtscore.corpus.tables.rows import PIECE_BYTES, ROW, Rows
+from mtscore.corpus.tables.rows import ROW, Rows
+from mtscore.corpus.tables.text_pieces import PIECE_BYTES
 
 
 def runs_of(rows: Rows, pieces: Iterable[pl.DataFrame], columns: Sequence[str], bad: BadLineLog) -> Iterator[Run]:

@@ -8,14 +8,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from mtscore.corpus.headings import DOCUMENTS, SEGMENT, SYSTEM, fold
 from mtscore.corpus.levels import Level
-from mtscore.corpus.roles import fold
-from mtscore.corpus.table_file import TableFile, read_table
-from mtscore.corpus.tables.headings import DOCUMENTS, SEGMENT, SYSTEM
 from mtscore.corpus.tables.rows import ROW
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.attaching.mqm import is_mqm, read_mqm
 from mtscore.jobs.attaching.outputs import log, match_segments, match_systems, without_blanks
+from mtscore.jobs.attaching.table_file import TableFile, read_table
 from mtscore.store.judgments import RatingKind, Ratings, save_ratings
 from mtscore.store.labels import read_labels
 from mtscore.store.schema import Store

@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from mtscore.corpus.table_file import TableFile
-from mtscore.corpus.tables.headings import REFERENCE_NAME, SEGMENT, SYSTEM
+from mtscore.corpus.headings import REFERENCE_NAME, SEGMENT, SYSTEM
 from mtscore.corpus.tables.rows import ROW, quoted
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.attaching.outputs import count_lines, log, match_systems, system_position
+from mtscore.jobs.attaching.table_file import TableFile
 from mtscore.store.corpus import line_numbers, read_text
 from mtscore.store.schema import Store
 from mtscore.store.tables import Job

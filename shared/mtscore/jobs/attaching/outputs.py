@@ -5,9 +5,9 @@ import unicodedata
 
 import polars as pl
 
-from mtscore.corpus.table_file import TableFile
-from mtscore.corpus.tables.headings import SYSTEM
+from mtscore.corpus.headings import SYSTEM
 from mtscore.errors import InputError, unknown_name
+from mtscore.jobs.attaching.table_file import TableFile
 from mtscore.store.corpus import line_numbers, skipped_lines
 from mtscore.store.schema import Store
 from mtscore.store.tables import Job

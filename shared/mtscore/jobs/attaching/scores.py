@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from mtscore.corpus.roles import fold
-from mtscore.corpus.table_file import read_column, read_table
-from mtscore.corpus.tables.headings import SEGMENT, SYSTEM
+from mtscore.corpus.headings import SEGMENT, SYSTEM, fold
 from mtscore.corpus.tables.rows import ROW
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.attaching.outputs import (
@@ -18,6 +16,7 @@ from mtscore.jobs.attaching.outputs import (
     system_position,
     without_blanks,
 )
+from mtscore.jobs.attaching.table_file import read_column, read_table
 from mtscore.store.corpus import line_numbers
 from mtscore.store.schema import Store
 from mtscore.store.segment_scores import Array, outside_metric_name, save_outside_metric

@@ -8,14 +8,14 @@ import polars as pl
 
 from mtscore.corpus.bad_lines import BadLineLog
 from mtscore.corpus.formats import format_of
+from mtscore.corpus.headings import fold
 from mtscore.corpus.lines import read_lines
-from mtscore.corpus.roles import fold
 from mtscore.corpus.streams import NOT_TEXT, InputFile
 from mtscore.corpus.tables.opening import open_rows
 from mtscore.corpus.tables.rows import ROW, Rows, cell, quoted
 from mtscore.errors import InputError
 
-LARGEST_NUMBER = 1e12
+_LARGEST_NUMBER = 1e12
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,11 @@ class TableFile:
         if values.null_count() > cells.null_count():
             values = cells.str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
             self._check_commas(column, cells.str.contains(",", literal=True) & values.is_not_null())
-        usable = (values.is_finite() & (values.abs() <= LARGEST_NUMBER)).fill_null(False)
+        usable = (values.is_finite() & (values.abs() <= _LARGEST_NUMBER)).fill_null(False)
         self.refuse(
             cells.is_not_null() & ~usable,
             column,
-            lambda text: f"the {column} {quoted(text)} is not a number between ±{LARGEST_NUMBER:g}. Correct it.",
+            lambda text: f"the {column} {quoted(text)} is not a number between ±{_LARGEST_NUMBER:g}. Correct it.",
         )
         return values
 
@@ -114,8 +114,6 @@ def read_column(path: str, encoding: str, heading: str) -> TableFile:
     """A file of one value a line, with no header."""
     with closing(InputFile(path, encoding)) as file:
         lines = pl.concat(pl.Series(heading, lines, pl.String) for lines in read_lines(file, BadLineLog()))
-    if len(lines) == 1:  # Excel's "CSV (Macintosh)" ends its rows with a carriage return alone.
-        lines = lines.str.split("\r").explode()
     return TableFile(file.name, _tidy(lines.to_frame().with_row_index(ROW, 1)))
 
 

@@ -18,3 +18,8 @@ NO_TEXT = re.compile(
     r"(note|comment|remark|rater|annotator|judge|date|time|timestamp|url|status|split|category|severity|genre|lp"
     r"|(source|src|target|tgt|trg|orig)?lang(uage)?(pair)?|dataset|testset|key|uuid|\w*hash|unnamed\d+|indexlevel\d+)s?"
 )
+
+
+def fold(heading: str) -> str:
+    """Headings are the same whatever their letter case, spaces and punctuation."""
+    return re.sub(r"[^\w+]|_", "", heading.casefold())
