@@ -37,15 +37,16 @@ def score(
     references: References,
     metrics: str | Iterable[str] | None = None,
     *,
+    source: Lines | None = None,
     language: str | None = None,
-    **options: Any,
+    **options: Unpack[ScoringOptions],
 ) -> Scores:
     """Score one system. The arguments are those of `score_systems`.
 
     >>> score(["the boat left early"], ["the boat left late"], metrics=["wer"]).corpus
     {'wer': 25.0}
     """
-    return score_systems({_ONLY: hypotheses}, references, metrics, language=language, **options)[_ONLY]
+    return score_systems({_ONLY: hypotheses}, references, metrics, source=source, language=language, **options)[_ONLY]
 
 
 def score_systems(

@@ -17,7 +17,7 @@ Narrow = NDArray[Any]
 class Sequences(NamedTuple):
     """Lines as runs of symbols: line k is `symbols[bounds[k] : bounds[k + 1]]`.
 
-    Two symbols are equal exactly when the characters or tokens that they stand for are.
+    Within a segment, two symbols are equal exactly when the characters or tokens that they stand for are.
     """
 
     symbols: Symbols

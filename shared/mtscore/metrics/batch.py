@@ -1,15 +1,17 @@
 """A run of segments with every reference and system, in each form that a metric may ask for."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mtscore.jit import kernel
 from mtscore.metrics.arrays import Integers, Sequences, Symbols
+from mtscore.metrics.bounds import in_succession, longest_run
+from mtscore.metrics.lazy import lazy
 from mtscore.metrics.options import Normalization, Options
-from mtscore.metrics.text.text import Text, Trait, in_succession
+from mtscore.metrics.text.text import Text, Trait
 from mtscore.metrics.text.tokenizers import tokenize
 from mtscore.metrics.text.tokens import Tokens
 from mtscore.metrics.text.vocabulary import Vocabulary
@@ -24,6 +26,16 @@ class ReferenceCounts(NamedTuple):
     """For each reference token of a batch, in order, the counts of the five n-grams that start there."""
     tokens: int
     """The length of all references together."""
+
+
+@kernel
+def _list_pairs(hypotheses: Integers, references: Integers, pairs: Integers) -> None:
+    pair = 0
+    for segment in range(len(hypotheses)):
+        for hypothesis in hypotheses[segment]:
+            for reference in references[segment]:
+                pairs[pair, 0], pairs[pair, 1] = hypothesis, reference
+                pair += 1
 
 
 class Batch:
@@ -43,11 +55,12 @@ class Batch:
         for index, column in enumerate(columns):
             interleaved[index :: len(columns)] = column
         text = Text.of(interleaved)
-        self.longest_line = int((text.bounds[1:] - text.bounds[:-1]).max())
+        self.longest_line = longest_run(text.bounds)
         text, composed = text.composed() if options.normalize is Normalization.NFC else (text, [])
         self.text = text.lowered if options.lowercase else text
         lines = np.arange(len(text.bounds) - 1).reshape(-1, len(columns))
-        self._composed = {line // lines.shape[1] for line in composed}
+        self._lines_per_segment = len(columns)
+        self._composed = {line // len(columns) for line in composed}
         self._vocabularies: dict[Splitting | None, Vocabulary] = {}
         self.hypotheses: Integers = lines[:, len(references) :].copy()
         """The line of each segment and system."""
@@ -59,11 +72,11 @@ class Batch:
         """How many NFC changed."""
         return len(self._composed)
 
-    @cached_property
+    @lazy
     def _present(self) -> NDArray[np.bool_]:
         return self.text.has(Trait.VISIBLE)[self.given_references].astype(bool)
 
-    @cached_property
+    @lazy
     def references(self) -> Integers:
         """The line of each segment and reference. A blank one is absent, and repeats the first that is not."""
         if self.given_references.shape[1] == 1:
@@ -79,13 +92,12 @@ class Batch:
         mean: NDArray[np.float64] = total / np.maximum(self._present.sum(axis=1, keepdims=True), 1)
         return mean
 
-    @cached_property
+    @lazy
     def pairs(self) -> Integers:
         """The two lines of every segment, system and reference, as rows."""
-        pairs = np.empty((*self.hypotheses.shape, self.references.shape[1], 2), np.int64)
-        pairs[..., 0] = self.hypotheses[:, :, None]
-        pairs[..., 1] = self.references[:, None, :]
-        return pairs.reshape(-1, 2)
+        pairs = np.empty((self.hypotheses.size * self.references.shape[1], 2), np.int64)
+        _list_pairs(self.hypotheses, self.references, pairs)
+        return pairs
 
     def by_reference(self, per_pair: Integers) -> Integers:
         """Shape a value for each of `pairs` as (segments, systems, references)."""
@@ -93,28 +105,34 @@ class Batch:
 
     def pair_lengths(self, sequences: Sequences) -> tuple[Integers, Integers]:
         """The hypothesis and reference lengths, each as (segments, systems, references)."""
-        lengths = sequences.lengths[self.pairs]
+        lengths = sequences.lengths.take(self.pairs)
         return self.by_reference(lengths[:, 0]), self.by_reference(lengths[:, 1])
 
-    @cached_property
+    @lazy
     def tokens(self) -> Tokens:
         return tokenize(self.text, self.options.tokenize)
 
-    @cached_property
+    @lazy
     def words(self) -> Sequences:
+        """Numbered so that they compare across segments."""
         return self.tokens.numbered()
 
-    @cached_property
+    @lazy
+    def segment_words(self) -> Sequences:
+        """Numbered so that they compare within a segment, which is quicker, and all that a metric needs."""
+        return self.tokens.numbered(self._lines_per_segment)
+
+    @lazy
     def characters(self) -> Sequences:
         """Without white space."""
         return self.text.characters(inner_spaces=False)
 
     def words_by(self, splitting: Splitting) -> Sequences:
         """For a metric with a tokenizer of its own."""
-        return splitting(self.text).numbered()
+        return splitting(self.text).numbered(self._lines_per_segment)
 
     def vocabulary(self, splitting: Splitting | None = None) -> Vocabulary:
-        """That of `words` or `words_by`, kept for the batches that continue this one."""
+        """That of `segment_words` or `words_by`, kept for the batches that continue this one."""
         if splitting not in self._vocabularies:
             tokens = splitting(self.text) if splitting else tokenize(self.text, self.options.tokenize)
             self._vocabularies[splitting] = Vocabulary.of(tokens)
@@ -134,20 +152,20 @@ class ContinuedBatch(Batch):
         self.given_references = kept.given_references
         self.hypotheses = self._added.hypotheses + kept.given_references.size
 
-    @cached_property
-    def text(self) -> Text:  # type: ignore[override]
+    @lazy
+    def text(self) -> Text:
         kept, added = (Sequences(each.text.points, each.text.bounds) for each in (self._kept, self._added))
         return Text(*in_succession(kept, added))
 
-    @cached_property
+    @lazy
     def _present(self) -> NDArray[np.bool_]:
         return self._kept._present
 
-    @cached_property
-    def words(self) -> Sequences:
+    @lazy
+    def segment_words(self) -> Sequences:
         return self._kept.vocabulary().continued(self._added.tokens)
 
-    @cached_property
+    @lazy
     def characters(self) -> Sequences:
         return in_succession(self._kept.characters, self._added.characters)
 

@@ -9,7 +9,7 @@ import numpy as np
 from mtscore.jit import kernel
 from mtscore.metrics.arrays import Floats, Integers
 from mtscore.metrics.batch import Batch
-from mtscore.metrics.kernels.pooled import ngram_totals, pooled_matches
+from mtscore.metrics.kernels.pooled import pooled_statistics
 from mtscore.metrics.metric import Metric, Statistic
 from mtscore.metrics.options import Options, Smoothing
 
@@ -18,12 +18,22 @@ _ORDERS = 4
 _MATCHES, _TOTALS, _REFERENCE_LENGTH = 0, _ORDERS, 2 * _ORDERS
 
 
+@kernel
+def _fill_reference_lengths(bounds: Integers, references: Integers, statistics: Integers) -> None:
+    """The closest length counts, and the shorter of two as close."""
+    for segment in range(len(references)):
+        for system in range(statistics.shape[1]):
+            row = statistics[segment, system]
+            for index, reference in enumerate(references[segment]):
+                length, closest = bounds[reference + 1] - bounds[reference], row[_REFERENCE_LENGTH]
+                if index == 0 or (abs(length - row[_TOTALS]), length) < (abs(closest - row[_TOTALS]), closest):
+                    row[_REFERENCE_LENGTH] = length
+
+
 def _measure(batch: Batch) -> Integers:
-    said, lengths = batch.pair_lengths(batch.words)
-    if lengths.shape[2] > 1:  # The closest length counts, and the shorter of two as close.
-        closest = (2 * abs(lengths - said) + (lengths > said)).argmin(axis=2, keepdims=True)
-        lengths = np.take_along_axis(lengths, closest, axis=2)
-    return np.concatenate([pooled_matches(batch, _ORDERS), ngram_totals(said[:, :, 0], _ORDERS), lengths], axis=2)
+    statistics = pooled_statistics(batch, _ORDERS)
+    _fill_reference_lengths(batch.segment_words.bounds, batch.references, statistics)
+    return statistics
 
 
 @kernel

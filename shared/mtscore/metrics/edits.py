@@ -6,11 +6,11 @@ from mtscore.metrics.arrays import Integers, Sequences
 from mtscore.metrics.batch import Batch
 from mtscore.metrics.kernels.operations import levenshtein_operations, tercom_operations
 from mtscore.metrics.metric import best_reference
-from mtscore.metrics.ter import _words as ter_words
+from mtscore.metrics.ter import ter_words
 
 _WAYS: dict[str, tuple[Callable[[Batch], Sequences], Callable[[Sequences, Integers], Integers]]] = {
     "ter": (ter_words, tercom_operations),
-    "wer": (lambda batch: batch.words, levenshtein_operations),
+    "wer": (lambda batch: batch.segment_words, levenshtein_operations),
     "cer": (lambda batch: batch.text.characters(inner_spaces=True), levenshtein_operations),
 }
 

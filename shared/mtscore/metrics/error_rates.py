@@ -29,8 +29,8 @@ def _error_rate(
     return Metric(name, Statistic(name, measure), _rate, settings, higher_is_better=False)
 
 
-WER = _error_rate("wer", lambda batch: batch.words, edit_distances, Options.word_signature)
-CDER = _error_rate("cder", lambda batch: batch.words, jump_distances, Options.word_signature)
+WER = _error_rate("wer", lambda batch: batch.segment_words, edit_distances, Options.word_signature)
+CDER = _error_rate("cder", lambda batch: batch.segment_words, jump_distances, Options.word_signature)
 CER = _error_rate(
     "cer", lambda batch: batch.text.characters(inner_spaces=True), edit_distances, Options.common_signature
 )

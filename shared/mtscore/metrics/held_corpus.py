@@ -23,13 +23,13 @@ from mtscore.metrics.metric import Metric
 from mtscore.metrics.ngram_counts import count_partition, gather_counts, split_references
 from mtscore.metrics.nist import NIST
 from mtscore.metrics.options import Options, Script
-from mtscore.metrics.registry import choose_metrics, choose_with_plugins, measure
+from mtscore.metrics.registry import check_systems, choose_with_plugins, measure
 from mtscore.metrics.text.script import script_of_language, script_of_references
 
 __all__ = ["HeldCorpus", "IndexedReferences", "Measured", "References", "output_columns"]
 
 # Small enough that a batch's arrays stay in the processor's cache.
-_BATCH_CHARACTERS = 400_000
+_BATCH_CHARACTERS = 200_000
 _SAMPLED_SEGMENTS = 64
 
 Measured = Iterator[tuple[slice, dict[str, Integers]]]
@@ -67,8 +67,10 @@ class HeldCorpus:
         self.source = _source_lines(source, self._columns)
 
     def script(self, language: str | None) -> Script:
+        if language:
+            return script_of_language(language)
         with _naming_bad_lines(self._columns):
-            return script_of_language(language) if language else script_of_references(self.references)
+            return script_of_references(self.references)
 
     def statistics(self, metrics: list[Metric], options: Options) -> Measured:
         batches = _batches(self.references, self.systems, metrics, options)
@@ -101,8 +103,7 @@ class IndexedReferences:
 
     def statistics(self, outputs: list[Column]) -> Measured:
         check_aligned(self.columns, outputs)
-        if self.metrics:
-            choose_metrics([metric.name for metric in self.metrics], len(self.columns), len(outputs))
+        check_systems(self.metrics, len(outputs))
         batches = ((run, ContinuedBatch(kept, [each.lines[run] for each in outputs])) for run, kept in self._batches)
         return _measure_all(batches, self.metrics, outputs)
 
@@ -131,19 +132,20 @@ def _measure_all(batches: Iterable[tuple[slice, Batch]], metrics: list[Metric], 
 def _batches(
     references: list[list[str]], systems: list[list[str]], metrics: list[Metric], options: Options
 ) -> Iterator[tuple[slice, Batch]]:
-    runs = _cut_runs([*references, *(systems or references[:1])])  # With room for a system to come.
     is_counted = any(metric is NIST for metric in metrics)
+    size = _BATCH_CHARACTERS * (2 if is_counted else 1)  # Counting spells out each batch's vocabulary.
+    runs = _cut_runs([*references, *(systems or references[:1])], size)  # With room for a system to come.
     counts = _count_references(references, runs, options) if is_counted else [None] * len(runs)
     for run, counted in zip(runs, counts, strict=True):
         yield run, Batch([each[run] for each in references], [each[run] for each in systems], options, counted)
 
 
-def _cut_runs(columns: list[list[str]]) -> list[slice]:
+def _cut_runs(columns: list[list[str]], characters: int) -> list[slice]:
     if (segments := len(columns[0])) == 1:
         return [slice(0, 1)]
     samples = [lines[:: segments // _SAMPLED_SEGMENTS + 1] for lines in columns]
     segment_size = sum(len(line) + 1 for lines in samples for line in lines) // len(samples[0])
-    step = _BATCH_CHARACTERS // segment_size + 1
+    step = characters // segment_size + 1
     return [slice(start, start + step) for start in range(0, segments, step)]
 
 

@@ -8,7 +8,7 @@ batch's answers back in the order of its positions.
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +59,8 @@ def _pack_grams(
 
 
 def _positions_by_partition(routes: Narrow, partitions: int) -> list[Integers]:
+    if partitions == 1:
+        return [np.arange(len(routes))]
     return np.split(routes.argsort(kind="stable"), np.bincount(routes, minlength=partitions).cumsum()[:-1])
 
 
@@ -77,7 +79,7 @@ def split_references(
     line_ends = np.repeat(bounds[1:], batch.words.lengths)
     numbers, used, parcels = np.zeros(size, np.uint32), np.empty(size, np.int64), []
     for positions in _positions_by_partition(routes, partitions):
-        grams = np.full((len(positions), ORDERS), _END, np.uint32)
+        grams = np.zeros((len(positions), ORDERS), np.uint32)  # all _END
         vocabulary = used[: _pack_grams(words, line_ends, positions, numbers, used, grams)]
         parcels.append(Parcel(batch.tokens.spell(vocabulary), grams))
     return routes, parcels
@@ -132,11 +134,13 @@ def count_partition(parcels: Iterable[Parcel], positions: int) -> list[Symbols]:
     order = np.arange(positions, dtype=np.uint32)
     stack, tallies = np.empty((positions // 2 + 2, 3), np.uint32), np.zeros((3, len(numbers) + 2), np.uint32)
     _replace_by_counts(grams, order, np.empty_like(order), stack, tallies)
-    return np.split(grams, ends[1:-1])
+    return [grams[start:end] for start, end in pairwise(ends)]
 
 
 def gather_counts(routes: Narrow, answers: Sequence[Symbols], tokens: int) -> ReferenceCounts:
     """Merge what each partition answered for one batch. `tokens` is the length of all the corpus's references."""
+    if len(answers) == 1:  # Copied only if it is read-only, for which Numba would compile the kernel again.
+        return ReferenceCounts(np.require(answers[0], np.uint32, ["C", "W", "A"]), tokens)
     counts = np.empty((len(routes), ORDERS), np.uint32)
     row = f"V{counts.itemsize * ORDERS}"  # NumPy scatters whole rows far faster as single items.
     for positions, answer in zip(_positions_by_partition(routes, len(answers)), answers, strict=True):

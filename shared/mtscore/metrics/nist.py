@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from mtscore.jit import kernel
 from mtscore.metrics.arrays import Floats, Integers
 from mtscore.metrics.batch import Batch
-from mtscore.metrics.kernels.pooled import ngram_totals, pooled_matches
+from mtscore.metrics.kernels.pooled import pooled_statistics
 from mtscore.metrics.metric import FIXED_POINT, Metric, Statistic, to_fixed_point
 from mtscore.metrics.ngram_counts import ORDERS
 from mtscore.metrics.options import Options
@@ -18,18 +19,26 @@ _BETA = math.log(2) / math.log(1.5) ** 2
 
 def _measure(batch: Batch) -> Integers:
     assert batch.reference_counts, "NIST is measured after the corpus's references have been counted"
-    statistics = np.empty((*batch.hypotheses.shape, _REFERENCE_LENGTH + 1), np.int64)
-    statistics[:, :, _INFORMATION:_TOTALS] = pooled_matches(batch, ORDERS, batch.reference_counts)
-    statistics[:, :, _TOTALS:_REFERENCE_LENGTH] = ngram_totals(batch.words.lengths[batch.hypotheses], ORDERS)
-    statistics[:, :, _REFERENCE_LENGTH] = to_fixed_point(batch.mean_reference_length(batch.words))
+    statistics = pooled_statistics(batch, ORDERS, batch.reference_counts)
+    statistics[:, :, _REFERENCE_LENGTH] = to_fixed_point(batch.mean_reference_length(batch.segment_words))
     return statistics
 
 
+@kernel
+def _score_rows(rows: Floats, scores: Floats) -> None:
+    """The mean information of each order's n-grams, summed, times the brevity penalty."""
+    for index in range(len(rows)):
+        row, information = rows[index], 0.0
+        for order in range(ORDERS):
+            information += row[_INFORMATION + order] / max(row[_TOTALS + order], 1.0)
+        said, expected = row[_TOTALS], row[_REFERENCE_LENGTH] / FIXED_POINT
+        penalty = math.exp(-_BETA * math.log(said / expected) ** 2) if 0 < said < expected else 1.0
+        scores[index] = penalty * information / FIXED_POINT
+
+
 def _formula(rows: Floats, _options: Options) -> Floats:
-    said, expected = rows[:, _TOTALS], rows[:, _REFERENCE_LENGTH] / FIXED_POINT
-    ratio = np.divide(said, expected, out=np.ones(len(rows)), where=(said > 0) & (said < expected))
-    information = sum(rows[:, _INFORMATION + n] / np.maximum(rows[:, _TOTALS + n], 1) for n in range(ORDERS))
-    scores: Floats = np.exp(-_BETA * np.log(ratio) ** 2) * information / FIXED_POINT
+    scores = np.empty(len(rows))
+    _score_rows(rows, scores)
     return scores
 
 

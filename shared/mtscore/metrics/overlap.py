@@ -13,8 +13,8 @@ _SHARED, _SAID, _EXPECTED, _EDITS, _EDITED_LENGTH = range(5)
 
 
 def _measure(batch: Batch) -> Integers:
-    said, expected = batch.pair_lengths(batch.words)
-    shared = batch.by_reference(count_orders(batch.pairs, (batch.words, 1))[:, -1])
+    said, expected = batch.pair_lengths(batch.segment_words)
+    shared = batch.by_reference(count_orders(batch.pairs, (batch.segment_words, 1))[:, -1])
     edits = np.maximum(said, expected) - shared
     highest_f = best_reference(-shared / np.maximum(said + expected, 1), expected, shared, said, expected)
     return np.concatenate([highest_f, best_reference(edits, expected, edits, expected)], axis=2)

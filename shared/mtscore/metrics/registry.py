@@ -1,6 +1,7 @@
 """Every metric, by name."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from mtscore.errors import InputError, unknown_name
 from mtscore.metrics.arrays import Integers
@@ -45,15 +46,27 @@ def choose_metrics(names: str | Iterable[str] | None, references: int, systems: 
     for metric in chosen:
         if metric.statistic.needs_references and not references:
             raise InputError(f"{metric.name} needs a reference. Give one, or choose only the metric consensus.")
-    if systems < 2 and any(metric is CONSENSUS for metric in chosen):
-        raise InputError("consensus compares systems with each other, so it needs at least two.")
+    check_systems(chosen, systems)
     return chosen
+
+
+def check_systems(metrics: Sequence[Metric], systems: int) -> None:
+    if systems < 2 and any(metric is CONSENSUS for metric in metrics):
+        raise InputError("consensus compares systems with each other, so it needs at least two.")
 
 
 def choose_with_plugins(
     names: str | Iterable[str] | None, references: int, systems: int, *, has_source: bool
 ) -> tuple[list[Metric], list[PluginMetric]]:
-    """As `choose_metrics`, for a caller that can run plugins."""
+    """As `choose_metrics`, for a caller that can run plugins. The lists are shared between calls."""
+    joined = names if names is None or isinstance(names, str) else ",".join(names)
+    return _choose_with_plugins(joined, references, systems, has_source)
+
+
+@lru_cache(maxsize=256)
+def _choose_with_plugins(
+    names: str | None, references: int, systems: int, has_source: bool
+) -> tuple[list[Metric], list[PluginMetric]]:
     built_in, plugins = split_plugins(names)
     for plugin in plugins:
         plugin.check_corpus(references, has_source)

@@ -32,7 +32,7 @@ def _spaced_tokens(text: Text) -> Tokens:
     return tokenize(text.lowered, Tokenizer.NONE)
 
 
-def _words(batch: Batch) -> Sequences:
+def ter_words(batch: Batch) -> Sequences:
     match _TOKENS[batch.options.script]:
         case "asian":
             return _asian_words(batch)
@@ -44,7 +44,7 @@ def _words(batch: Batch) -> Sequences:
 
 def _measure(batch: Batch) -> Integers:
     """The fields are the edits, and the mean reference length in fixed point."""
-    words = _words(batch)
+    words = ter_words(batch)
     statistics = np.empty((*batch.hypotheses.shape, 2), np.int64)
     statistics[:, :, 0] = batch.by_reference(edits_with_shifts(words, batch.pairs)).min(axis=2)
     statistics[:, :, 1] = to_fixed_point(batch.mean_reference_length(words))

@@ -79,6 +79,17 @@ def test_transcripts_of_thousands_of_words(words):
     assert oracles.ours("wer", hypothesis, references[:1])[0] == close_to(100 * jiwer.wer(references[0], hypothesis))
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_cer_when_the_best_path_strays_far_from_the_diagonal(seed):
+    chance = random.Random(seed)
+    start, middle, end = (
+        "".join(chance.choices("abcdefgh", k=chance.randint(*k))) for k in [(100, 400), (600, 900), (100, 400)]
+    )
+    texts = [start + middle], [middle + end]
+    hypothesis, reference = texts[seed % 2], texts[1 - seed % 2]
+    assert oracles.ours("cer", hypothesis, [reference])[0] == close_to(100 * jiwer.cer(reference, hypothesis))
+
+
 @given(corpora)
 def test_precision_recall_and_f1_use_the_reference_with_the_highest_f(corpus):
     hypotheses, references = corpus

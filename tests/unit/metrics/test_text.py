@@ -38,6 +38,16 @@ def test_tokens_are_sacrebleus(name, given_lines):
     assert token_lists(tokenize(Text.of(given_lines), name)) == [*map(sacrebleu_tokenizer(name), given_lines)]
 
 
+markup = st.sampled_from(["&", "amp;", "&amp;", "lt;", "quot;", "<skip", "ped>", "<skipped>", "-", "\n", " ", "a"])
+
+
+@given(st.lists(st.lists(markup, max_size=8).map("".join), min_size=1, max_size=4))
+def test_markup_that_only_an_earlier_replacement_completes(given_lines):
+    text = Text.of(given_lines)
+    assert token_lists(tokenize(text, Tokenizer.MTEVAL)) == [*map(sacrebleu_tokenizer("13a"), given_lines)]
+    assert token_lists(tercom_asian_tokens(text)) == [*map(tercom, given_lines)]
+
+
 @settings(max_examples=300)
 @given(several_lines)
 def test_ter_and_chrf_words_are_sacrebleus(given_lines):

@@ -5,6 +5,7 @@ import numpy as np
 from mtscore.jit import kernel
 from mtscore.jit.bits import NONE, ONE, TOP_BIT, equal_mask, low_bits
 from mtscore.metrics.arrays import Integers, Masks, Sequences, Symbols
+from mtscore.metrics.bounds import longest_run
 
 
 @kernel
@@ -39,5 +40,5 @@ def _distances(symbols: Symbols, bounds: Integers, pairs: Integers, masks: Masks
 
 def jump_distances(lines: Sequences, pairs: Integers) -> Integers:
     distances = np.empty(len(pairs), np.int64)
-    _distances(*lines, pairs, np.empty((3, lines.lengths.max() // 64 + 1), np.uint64), distances)
+    _distances(*lines, pairs, np.empty((3, longest_run(lines.bounds) // 64 + 1), np.uint64), distances)
     return distances

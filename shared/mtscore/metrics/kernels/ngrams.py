@@ -11,6 +11,7 @@ import numpy as np
 from mtscore.jit import inline, subroutine
 from mtscore.jit.bits import ALL, NONE, ONE, count_ones, equal_mask, low_bits, signed
 from mtscore.metrics.arrays import Integers, Masks, Narrow, Sequences, Symbols
+from mtscore.metrics.bounds import longest_run
 from mtscore.metrics.text.tokens import HASH_FACTOR
 
 ORDERS = 6
@@ -31,8 +32,8 @@ class Workspace(NamedTuple):
     grams: Narrow
 
     @classmethod
-    def for_lines(cls, *sequences: Sequences) -> "Workspace":
-        longest = max(int(lines.lengths.max()) for lines in sequences)
+    def for_lines(cls, lines: Sequences) -> "Workspace":
+        longest = longest_run(lines.bounds)
         return cls(
             np.empty((longest // BLOCK + 1, ORDERS), np.uint64),
             np.empty(longest + ORDERS, np.uint64),

@@ -7,10 +7,11 @@ insertions less deletions is the difference of the lengths, it is enough to find
 import numpy as np
 
 from mtscore.jit import kernel
-from mtscore.metrics.arrays import Integers, Masks, Narrow, Sequences, Symbols
-from mtscore.metrics.kernels import beam
+from mtscore.metrics.arrays import Integers, Sequences, Symbols
+from mtscore.metrics.bounds import longest_run
 from mtscore.metrics.kernels.beam import final_distance, lay_out
-from mtscore.metrics.kernels.shifts import _LONGEST_BLOCK, _MOST_CANDIDATES, _count_edits
+from mtscore.metrics.kernels.levenshtein import differing_spans
+from mtscore.metrics.kernels.shifts import ShiftSpace, search_shifts
 
 _EDIT = 1 << 32
 """A cell holds its distance times this, plus the substitutions on its path."""
@@ -24,12 +25,7 @@ def _levenshtein(symbols: Symbols, bounds: Integers, pairs: Integers, cells: Int
     left neighbour, then the diagonal. That choice gives jiwer's counts.
     """
     for pair in range(len(pairs)):
-        said, said_end = bounds[pairs[pair, 0]], bounds[pairs[pair, 0] + 1]
-        start, end = bounds[pairs[pair, 1]], bounds[pairs[pair, 1] + 1]
-        while said < said_end and start < end and symbols[said] == symbols[start]:
-            said, start = said + 1, start + 1
-        while said < said_end and start < end and symbols[said_end - 1] == symbols[end - 1]:
-            said_end, end = said_end - 1, end - 1
+        said, said_end, start, end = differing_spans(symbols, bounds, pairs[pair, 0], pairs[pair, 1])
         reference = symbols[start:end]
         for column in range(len(reference) + 1):
             cells[column] = column * _EDIT
@@ -51,30 +47,21 @@ def _levenshtein(symbols: Symbols, bounds: Integers, pairs: Integers, cells: Int
 def levenshtein_operations(lines: Sequences, pairs: Integers) -> Integers:
     """For each pair, its distance and the substitutions in it."""
     found = np.empty((len(pairs), 2), np.int64)
-    _levenshtein(*lines, pairs, np.empty(lines.lengths.max() + 1, np.int64), found)
+    _levenshtein(*lines, pairs, np.empty(longest_run(lines.bounds) + 1, np.int64), found)
     return found
 
 
 @kernel
 def _tercom(
-    symbols: Symbols,
-    bounds: Integers,
-    pairs: Integers,
-    shifted: Symbols,
-    rows: Masks,
-    shapes: Integers,
-    aligned: Narrow,
-    wrong: Narrow,
-    shifts: Integers,
-    edits: Integers,
-    found: Integers,
+    symbols: Symbols, bounds: Integers, pairs: Integers, space: ShiftSpace, edits: Integers, found: Integers
 ) -> None:
-    """Run TER's search on one pair at a time, and read the last alignment, which it leaves in `rows` and `wrong`.
+    """Run TER's search on one pair at a time, and read the last alignment.
 
     A substitution is wrong on both sides and counts as one edit. Any other edit is wrong on one side.
     """
+    rows, shapes, wrong = space.rows, space.shapes, space.wrong
     for pair in range(len(pairs)):
-        _count_edits(symbols, bounds, pairs[pair : pair + 1], shifted, rows, shapes, aligned, wrong, shifts, edits)
+        search_shifts(symbols, bounds, pairs[pair : pair + 1], space, edits)
         said = bounds[pairs[pair, 0] + 1] - bounds[pairs[pair, 0]]
         length = bounds[pairs[pair, 1] + 1] - bounds[pairs[pair, 1]]
         distance, unmatched = edits[0], edits[0]
@@ -89,17 +76,6 @@ def _tercom(
 
 def tercom_operations(lines: Sequences, pairs: Integers) -> Integers:
     """For each pair, its edits, and the substitutions and the shifts among them."""
-    longest, found = int(lines.lengths.max()), np.empty((len(pairs), 3), np.int64)
-    _tercom(
-        *lines,
-        pairs,
-        np.empty((2, longest), np.uint32),
-        np.empty((beam.row_words(longest), beam.ROW_FIELDS), np.uint64),
-        np.empty((longest + 1, beam.SHAPE_FIELDS), np.int64),
-        np.empty(longest, np.int32),
-        np.empty((2, longest), np.uint8),
-        np.empty((_MOST_CANDIDATES + _LONGEST_BLOCK + 2, 3), np.int64),
-        np.empty(1, np.int64),
-        found,
-    )
+    found = np.empty((len(pairs), 3), np.int64)
+    _tercom(*lines, pairs, ShiftSpace.for_lines(lines), np.empty(1, np.int64), found)
     return found

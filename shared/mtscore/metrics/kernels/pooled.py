@@ -8,9 +8,9 @@ from mtscore.jit import inline, kernel
 from mtscore.jit.bits import ALL, ONE, count_ones, lowest_position, signed
 from mtscore.metrics.arrays import Integers, Masks, Symbols
 from mtscore.metrics.batch import Batch, ReferenceCounts
+from mtscore.metrics.bounds import bounds_of
 from mtscore.metrics.kernels.ngrams import BLOCK, ORDERS, Workspace, match_lines
 from mtscore.metrics.metric import FIXED_POINT
-from mtscore.metrics.text.text import bounds_of
 
 _NO_COUNTS = ReferenceCounts(np.zeros((0, 0), np.uint32), 0)
 
@@ -39,9 +39,10 @@ def _pool_matches(
     counts: Symbols,
     count_rows: Integers,
     tokens: int,
-    matches: Integers,
+    statistics: Integers,
 ) -> None:
     """A reference contributes only its surplus: the occurrences of an n-gram that no earlier reference can match."""
+    orders = statistics.shape[2] // 2
     for segment in range(len(references)):
         for index in range(references.shape[1]):
             reference = references[segment, index]
@@ -53,37 +54,41 @@ def _pool_matches(
                     for order in range(ORDERS):
                         surplus[block, order] &= ~space.taken[block, order]
             for system in range(hypotheses.shape[1]):
-                for block in range(match_lines(symbols, bounds, hypotheses[segment, system], reference, space)):
-                    for order in range(matches.shape[2]):
+                hypothesis, row = hypotheses[segment, system], statistics[segment, system]
+                for order in range(orders):
+                    row[orders + order] = max(bounds[hypothesis + 1] - bounds[hypothesis] - order, 0)
+                for block in range(match_lines(symbols, bounds, hypothesis, reference, space)):
+                    for order in range(orders):
                         matched = space.taken[block, order] & surplus[block, order]
                         if tokens:
                             first = count_rows[reference] + block * BLOCK
-                            matches[segment, system, order] += _information(matched, counts, first, order, tokens)
+                            row[order] += _information(matched, counts, first, order, tokens)
                         else:
-                            matches[segment, system, order] += count_ones(matched)
+                            row[order] += count_ones(matched)
 
 
-def pooled_matches(batch: Batch, orders: int, weights: ReferenceCounts = _NO_COUNTS) -> Integers:
-    """The matched word n-grams as (segments, systems, orders): their number, or with `weights` their information."""
-    words, space = batch.words, Workspace.for_lines(batch.words)
-    reference_lengths = words.lengths
-    reference_lengths[batch.hypotheses] = 0
-    matches = np.zeros((*batch.hypotheses.shape, orders), np.int64)
+def pooled_statistics(batch: Batch, orders: int, weights: ReferenceCounts = _NO_COUNTS) -> Integers:
+    """As (segments, systems, fields): each order's matches, each order's total, and a field for the reference length.
+
+    The matches are the number of matched word n-grams or, with `weights`, their information. The caller fills in the
+    reference length.
+    """
+    words, space = batch.segment_words, Workspace.for_lines(batch.segment_words)
+    count_rows = words.bounds  # Read only with weights.
+    if weights.tokens:
+        reference_lengths = words.lengths
+        reference_lengths[batch.hypotheses] = 0
+        count_rows = bounds_of(reference_lengths)
+    statistics, surplus = np.zeros((*batch.hypotheses.shape, 2 * orders + 1), np.int64), np.empty_like(space.taken)
     _pool_matches(
         *words,
         batch.hypotheses,
         batch.references,
         space,
-        np.empty_like(space.taken),
+        surplus,
         weights.counts,
-        bounds_of(reference_lengths),
+        count_rows,
         weights.tokens,
-        matches,
+        statistics,
     )
-    return matches
-
-
-def ngram_totals(lengths: Integers, orders: int) -> Integers:
-    """How many n-grams of each order lines of these lengths have, on a new last axis."""
-    totals: Integers = np.maximum(lengths[..., None] - np.arange(orders), 0)
-    return totals
+    return statistics

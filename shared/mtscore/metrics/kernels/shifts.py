@@ -1,10 +1,13 @@
 """TER's edit count: Tercom's greedy search for block shifts (Snover et al. 2006), with sacreBLEU's limits."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mtscore.jit import inline, kernel, subroutine
 from mtscore.jit.bits import ONE, equal_mask, low_bits, lowest_position
 from mtscore.metrics.arrays import Integers, Masks, Narrow, Sequences, Symbols
+from mtscore.metrics.bounds import longest_run
 from mtscore.metrics.kernels import beam
 from mtscore.metrics.kernels.beam import advance, final_distance, lay_out, start_rows, trace_alignment
 
@@ -12,6 +15,29 @@ _LONGEST_BLOCK = 10
 _FARTHEST_SHIFT = 50
 _MOST_CANDIDATES = 1000
 """A search that has listed this many shifts, over all its rounds, stops without the round's best."""
+
+
+class ShiftSpace(NamedTuple):
+    """Scratch for the search, which leaves its last alignment in `rows` and `wrong`."""
+
+    shifted: Symbols
+    rows: Masks
+    shapes: Integers
+    aligned: Narrow
+    wrong: Narrow
+    shifts: Integers
+
+    @classmethod
+    def for_lines(cls, lines: Sequences) -> "ShiftSpace":
+        longest = longest_run(lines.bounds)
+        return cls(
+            np.empty((2, longest), np.uint32),
+            np.empty((beam.row_words(longest), beam.ROW_FIELDS), np.uint64),
+            np.empty((longest + 1, beam.SHAPE_FIELDS), np.int64),
+            np.empty(longest, np.int32),
+            np.empty((2, longest), np.uint8),
+            np.empty((_MOST_CANDIDATES + _LONGEST_BLOCK + 2, 3), np.int64),
+        )
 
 
 @subroutine
@@ -100,19 +126,9 @@ def _distance(
 
 
 @kernel
-def _count_edits(
-    symbols: Symbols,
-    bounds: Integers,
-    pairs: Integers,
-    shifted: Symbols,
-    rows: Masks,
-    shapes: Integers,
-    aligned: Narrow,
-    wrong: Narrow,
-    shifts: Integers,
-    edits: Integers,
-) -> None:
+def search_shifts(symbols: Symbols, bounds: Integers, pairs: Integers, space: ShiftSpace, edits: Integers) -> None:
     """Apply the shift that saves most, until none saves any. Ties go to the longest, earliest, then leftmost."""
+    shifted, rows, shapes, aligned, wrong, shifts = space
     for pair in range(len(pairs)):
         said = symbols[bounds[pairs[pair, 0]] : bounds[pairs[pair, 0] + 1]]
         reference, length = symbols[bounds[pairs[pair, 1]] :], bounds[pairs[pair, 1] + 1] - bounds[pairs[pair, 1]]
@@ -149,16 +165,6 @@ def _count_edits(
 
 
 def edits_with_shifts(lines: Sequences, pairs: Integers) -> Integers:
-    longest, edits = int(lines.lengths.max()), np.empty(len(pairs), np.int64)
-    _count_edits(
-        *lines,
-        pairs,
-        np.empty((2, longest), np.uint32),
-        np.empty((beam.row_words(longest), beam.ROW_FIELDS), np.uint64),
-        np.empty((longest + 1, beam.SHAPE_FIELDS), np.int64),
-        np.empty(longest, np.int32),
-        np.empty((2, longest), np.uint8),
-        np.empty((_MOST_CANDIDATES + _LONGEST_BLOCK + 2, 3), np.int64),
-        edits,
-    )
+    edits = np.empty(len(pairs), np.int64)
+    search_shifts(*lines, pairs, ShiftSpace.for_lines(lines), edits)
     return edits

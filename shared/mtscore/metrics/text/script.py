@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 import numpy as np
@@ -38,6 +38,7 @@ _WITHOUT_SPACES = re.compile(
 _LETTERS_PER_HAN = 3
 
 
+@lru_cache(maxsize=256)
 def script_of_language(language: str) -> Script:
     """The script of the target in `en-zh`, `en-zh_TW`, `eng_Latn-tha_Thai` or plain `ja`."""
     pair = _LANGUAGE_PAIR.fullmatch(language.lower() if language.isupper() else language)

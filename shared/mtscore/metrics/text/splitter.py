@@ -119,7 +119,8 @@ def _find_tokens(
 
 
 def split(text: Text, rules: Rules) -> Tokens:
-    kinds, starts, ends = np.empty_like(text.points), np.empty_like(text.points), np.empty_like(text.points)
+    size = len(text.points)
+    kinds, starts, ends = np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty(size, np.uint32)
     bounds = np.zeros(len(text.bounds), np.int64)
     _find_tokens(text.points, text.bounds, *rules, kinds, starts, ends, bounds)
     return Tokens(text.points, starts[: bounds[-1]], ends[: bounds[-1]], bounds)

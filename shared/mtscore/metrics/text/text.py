@@ -5,7 +5,7 @@ import sys
 import unicodedata
 from collections.abc import Callable, Sequence
 from enum import IntFlag
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -14,13 +14,15 @@ from mtscore.jit import kernel
 from mtscore.jit.bits import MASK_WINDOW
 from mtscore.jit.cache import cached_table
 from mtscore.metrics.arrays import Flags, Integers, Sequences, Symbols, read_only
+from mtscore.metrics.bounds import bounds_of
+from mtscore.metrics.lazy import lazy
 
 CODE_POINTS = sys.maxunicode + 1
 SPACES = [point for point in range(0x3001) if chr(point).isspace()]
 
 
 class Trait(IntFlag):
-    """What a line contains. Only the few lines with a rare trait are rewritten as Python strings."""
+    """What a line contains. Only the few lines with a rare trait are rewritten."""
 
     VISIBLE = 1  # anything but white space
     COMPOSABLE = 2  # a character that NFC may change, move or join to its neighbour
@@ -86,27 +88,20 @@ def _drop_spaces(
             start += 1
         while start < end and not table[points[end - 1]] & _VISIBLE:
             end -= 1
-        for at in range(np.uint64(start), np.uint64(end)):
-            kept[count] = points[at]
-            count += np.uint64(table[points[at]] & _VISIBLE | (not inner_too))
+        if inner_too:
+            for at in range(np.uint64(start), np.uint64(end)):
+                kept[count] = points[at]
+                count += np.uint64(table[points[at]] & _VISIBLE)
+        else:
+            for at in range(np.uint64(end - start)):
+                kept[count + at] = points[np.uint64(start) + at]
+            count += np.uint64(end - start)
         kept_bounds[line + 1] = count
 
 
-def bounds_of(lengths: Integers) -> Integers:
-    bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.add.accumulate(lengths, out=bounds[1:])
-    return bounds
-
-
-def in_succession(first: Sequences, second: Sequences) -> Sequences:
-    """The lines of one and then of the other."""
-    end = first.bounds[-1]
-    symbols = np.concatenate([first.symbols[:end], second.symbols[: second.bounds[-1] + MASK_WINDOW]])
-    return Sequences(read_only(symbols), np.concatenate([first.bounds[:-1], second.bounds + end]))
-
-
-def _encode(text: str) -> bytes:
-    return codecs.utf_32_le_encode(text, "surrogatepass")[0]
+def _encode(text: str) -> Symbols:
+    """Of a text that is not empty. Beyond Latin-1, NumPy is three times as fast as the codec."""
+    return np.array([text]).view(np.uint32)
 
 
 def _decode(points: memoryview) -> str:
@@ -116,9 +111,8 @@ def _decode(points: memoryview) -> str:
 class Text:
     """Line k is `points[bounds[k] : bounds[k + 1]]`, and padding follows the last."""
 
-    def __init__(self, points: Symbols | bytes, bounds: Integers) -> None:
-        self.points = np.frombuffer(points, np.uint32) if isinstance(points, bytes) else read_only(points)
-        self.bounds = bounds
+    def __init__(self, points: Symbols, bounds: Integers) -> None:
+        self.points, self.bounds = read_only(points), bounds
 
     @classmethod
     def of(cls, lines: Sequence[str]) -> "Text":
@@ -134,7 +128,7 @@ class Text:
         whole = str(self)
         return [whole[start:end] for start, end in pairwise(self.bounds.tolist())]
 
-    @cached_property
+    @lazy
     def _traits(self) -> tuple[Flags, int]:
         """Those of each line, and of all together."""
         traits = np.empty(len(self.bounds) - 1, np.uint8)
@@ -144,31 +138,36 @@ class Text:
         """Non-zero for each line with the trait."""
         return self._traits[0] & np.uint8(trait.value)
 
-    def rewritten(self, trait: Trait, rewrite: Callable[[str], str]) -> tuple["Text", list[int]]:
+    def has_any(self, trait: Trait) -> bool:
+        return bool(self._traits[1] & int(trait))
+
+    def _rewritten(self, trait: Trait, rewrite: Callable[[str], str]) -> tuple["Text", list[int]]:
         """Apply `rewrite` to the lines that have a trait. Also returns the lines that it changed."""
-        if not self._traits[1] & int(trait):
+        if not self.has_any(trait):
             return self, []
         suspects = self.has(trait).nonzero()[0]
         encoded, lengths = self.points.data, np.diff(self.bounds)
-        pieces: list[memoryview | bytes] = []
+        pieces: list[memoryview] = []
         changed, copied = [], 0
         spans = (suspects.tolist(), self.bounds[suspects].tolist(), self.bounds[suspects + 1].tolist())
         for line, start, end in zip(*spans, strict=True):
             old = _decode(encoded[start:end])
             if (new := rewrite(old)) != old:
-                pieces += (encoded[copied:start], _encode(new))
+                pieces += (encoded[copied:start], _encode(new).data)
                 copied, lengths[line] = end, len(new)
                 changed.append(line)
-        return Text(b"".join([*pieces, encoded[copied:]]), bounds_of(lengths)) if changed else self, changed
+        if not changed:
+            return self, []
+        return Text(np.frombuffer(b"".join([*pieces, encoded[copied:]]), np.uint32), bounds_of(lengths)), changed
 
     def composed(self) -> tuple["Text", list[int]]:
         """The text in NFC, and the lines that were not."""
-        return self.rewritten(Trait.COMPOSABLE, partial(unicodedata.normalize, "NFC"))
+        return self._rewritten(Trait.COMPOSABLE, partial(unicodedata.normalize, "NFC"))
 
-    @cached_property
+    @lazy
     def lowered(self) -> "Text":
         """The text as `str.lower` gives it."""
-        text, _ = self.rewritten(Trait.SPECIAL_CASE, str.lower)
+        text, _ = self._rewritten(Trait.SPECIAL_CASE, str.lower)
         points = np.empty_like(text.points)
         _look_up(text.points, _lower_table(), points)
         return Text(points, text.bounds)

@@ -11,6 +11,7 @@ from mtscore.jit.cache import cached_table
 from mtscore.metrics.arrays import Flags
 from mtscore.metrics.options import Tokenizer
 from mtscore.metrics.text import mecab
+from mtscore.metrics.text.markup import MTEVAL_MARKUP, TERCOM_MARKUP, without_markup
 from mtscore.metrics.text.splitter import (
     ALONE,
     APOSTROPHE,
@@ -23,7 +24,7 @@ from mtscore.metrics.text.splitter import (
     Rules,
     split,
 )
-from mtscore.metrics.text.text import CODE_POINTS, SPACES, Text, Trait
+from mtscore.metrics.text.text import CODE_POINTS, SPACES, Text
 from mtscore.metrics.text.tokens import Tokens
 
 # sacreBLEU means to list two ranges beyond U+FFFF, but writes them with four-digit escapes. What it really splits
@@ -36,9 +37,6 @@ _TERCOM_ASIAN = (
     "2E80-2EFF 3001-3002 3008-3011 3014-301F 30FB 31C0-31EF 3200-4DBF 4E00-9FFF F900-FAFF FE30-FE4F "
     "FF01-FF02 FF08-FF09 FF0C FF0E FF1A-FF1B FF1F FF61-FF65"
 )
-_ENTITIES = {"&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">"}
-_MTEVAL_MARKUP = {"<skipped>": "", "-\n": "", "\n": " ", **_ENTITIES}
-_TERCOM_MARKUP = {"\n-": "", "\n": " ", **_ENTITIES}
 _WESTERN = {**dict.fromkeys(string.punctuation, ALONE), ".": SEPARATOR, ",": SEPARATOR, "-": HYPHEN, "'": LETTER}
 _WESTERN |= dict.fromkeys(string.digits, DIGIT)
 
@@ -79,25 +77,17 @@ def _rules(name: str) -> Rules:
             return Rules(_classes(dict.fromkeys(string.punctuation, WORD_EDGE)))
 
 
-def _without_markup(text: Text, replacements: dict[str, str]) -> Text:
-    def replace(line: str) -> str:
-        trimmed = plain = line.rstrip()
-        for old, new in replacements.items():
-            plain = plain.replace(old, new)
-        return line if plain == trimmed else plain
-
-    return text.rewritten(Trait.MARKUP, replace)[0]
-
-
 def tokenize(text: Text, tokenizer: Tokenizer) -> Tokens:
     if tokenizer in mecab.ANALYZERS:
         return split(Text.of(mecab.spaced_words(tokenizer, text.lines())), _rules(Tokenizer.NONE))
-    return split(_without_markup(text, _MTEVAL_MARKUP) if tokenizer is Tokenizer.MTEVAL else text, _rules(tokenizer))
+    rules = _rules(tokenizer)
+    return split(without_markup(text, MTEVAL_MARKUP, rules.classes) if tokenizer is Tokenizer.MTEVAL else text, rules)
 
 
 def tercom_asian_tokens(text: Text) -> Tokens:
     """TER's tokens with `normalized` and `asian_support`."""
-    return split(_without_markup(text, _TERCOM_MARKUP), _rules("tercom"))
+    rules = _rules("tercom")
+    return split(without_markup(text, TERCOM_MARKUP, rules.classes), rules)
 
 
 def chrf_words(text: Text) -> Tokens:

@@ -5,11 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mtscore.jit import inline, kernel
-from mtscore.jit.bits import MASK_WINDOW, TEXT_WINDOW, signed, window_sum, windows_differ
+from mtscore.jit.bits import MASK_WINDOW, ONE, TEXT_WINDOW, signed, window_sum, windows_differ
 from mtscore.metrics.arrays import Integers, Sequences, Symbols, read_only
-from mtscore.metrics.text.text import Text, bounds_of
+from mtscore.metrics.bounds import bounds_of, longest_run
+from mtscore.metrics.text.text import Text
 
 HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
+EMPTY_SLOT = 0xFFFFFFFF
+_SPARSE_SLOTS = 4000  # A table this small may be nearly empty, which spares collisions.
 _BLANK = ord(" ")
 
 
@@ -33,24 +36,36 @@ def home_slot(points: Symbols, start: int, length: int, factor: np.uint64) -> np
 
 @kernel
 def _number_tokens(
-    points: Symbols, starts: Symbols, ends: Symbols, factor: np.uint64, slots: Symbols, numbers: Symbols
+    points: Symbols,
+    starts: Symbols,
+    ends: Symbols,
+    bounds: Integers,
+    lines: int,
+    factor: np.uint64,
+    slots: Symbols,
+    numbers: Symbols,
 ) -> None:
-    """Give each token the index of its first occurrence, by open addressing.
+    """Give each token the place of its first occurrence in its run of `lines` lines, by open addressing.
 
     The hash only says where to start looking. Tokens are the same when their text is.
     """
     last_slot = np.uint64(len(slots) - 1)
-    for token in range(len(starts)):
-        start = signed(starts[token])
-        length = signed(ends[token]) - start
-        slot = home_slot(points, start, length, factor) & last_slot
-        while True:
-            # An empty slot holds the highest number, so a new token meets itself there, and takes no other branch.
-            first = slots[slot] = min(slots[slot], np.uint32(token))
-            if ends[first] - starts[first] == length and _same_text(points, start, signed(starts[first]), length):
-                break
-            slot = (slot + np.uint64(1)) & last_slot
-        numbers[token] = first
+    for at in range(np.uint64(len(slots))):
+        slots[at] = EMPTY_SLOT
+    for line in range(0, len(bounds) - 1, lines):
+        base = np.uint64(bounds[line])
+        for token in range(base, np.uint64(bounds[line + lines])):
+            start = signed(starts[token])
+            length = signed(ends[token]) - start
+            slot = home_slot(points, start, length, factor) & last_slot
+            while True:
+                # An empty slot holds the highest number, and one left by an earlier run wraps round to a higher one.
+                # So a new token meets itself there, and takes no other branch.
+                first = slots[slot] = base + min(np.uint64(slots[slot]) - base, token - base)
+                if ends[first] - starts[first] == length and _same_text(points, start, signed(starts[first]), length):
+                    break
+                slot = (slot + ONE) & last_slot
+            numbers[token] = first - base
 
 
 @kernel
@@ -68,11 +83,16 @@ class Tokens(NamedTuple):
     ends: Symbols
     bounds: Integers
 
-    def numbered(self) -> Sequences:
-        """Each token as the index of its first occurrence."""
-        slots = np.full(1 << (len(self.starts) * 2).bit_length(), 0xFFFFFFFF, np.uint32)
-        numbers = np.zeros(len(self.starts) + MASK_WINDOW, np.uint32)
-        _number_tokens(self.points, self.starts, self.ends, HASH_FACTOR, slots, numbers)
+    def numbered(self, lines: int | None = None) -> Sequences:
+        """Each token as the place of its first occurrence: in all lines, or in its own run of so many.
+
+        Numbering a segment at a time keeps the table, and the text that it points to, in the processor's first cache.
+        """
+        lines = lines or len(self.bounds) - 1
+        most = longest_run(self.bounds, lines)
+        slots = np.empty(1 << max(2 * most, min(16 * most, _SPARSE_SLOTS)).bit_length(), np.uint32)
+        numbers = np.empty(len(self.starts) + MASK_WINDOW, np.uint32)
+        _number_tokens(*self, lines, HASH_FACTOR, slots, numbers)
         return Sequences(read_only(numbers), self.bounds)
 
     def joined(self) -> Text:

@@ -7,9 +7,8 @@ import numpy as np
 from mtscore.jit import inline, kernel
 from mtscore.jit.bits import MASK_WINDOW, ONE, signed
 from mtscore.metrics.arrays import Sequences, Symbols, read_only
-from mtscore.metrics.text.tokens import HASH_FACTOR, Tokens, home_slot
+from mtscore.metrics.text.tokens import EMPTY_SLOT, HASH_FACTOR, Tokens, home_slot
 
-_EMPTY = 0xFFFFFFFF
 _NUMBER, _START, _LENGTH = range(3)  # the fields of a slot
 
 
@@ -18,7 +17,7 @@ def _fill_slots(points: Symbols, entries: Symbols, factor: np.uint64, slots: Sym
     last_slot = np.uint64(len(slots) - 1)
     for entry in range(len(entries)):
         slot = home_slot(points, signed(entries[entry, _START]), signed(entries[entry, _LENGTH]), factor) & last_slot
-        while slots[slot, _NUMBER] != _EMPTY:
+        while slots[slot, _NUMBER] != EMPTY_SLOT:
             slot = (slot + ONE) & last_slot
         for field in range(entries.shape[1]):
             slots[slot, field] = entries[entry, field]
@@ -41,7 +40,7 @@ def _look_up(
     for token in range(len(starts)):
         start, length = np.uint64(starts[token]), np.uint64(ends[token] - starts[token])
         slot = home_slot(points, signed(start), signed(length), factor) & last_slot
-        while slots[slot, _NUMBER] != _EMPTY and (
+        while slots[slot, _NUMBER] != EMPTY_SLOT and (
             slots[slot, _LENGTH] != length or _differs(points, start, known, np.uint64(slots[slot, _START]), length)
         ):
             slot = (slot + ONE) & last_slot
@@ -63,7 +62,7 @@ class Vocabulary(NamedTuple):
             tokens.points, tokens.starts[distinct], tokens.ends[distinct], np.arange(len(distinct) + 1)
         ).joined()
         entries = np.stack([distinct, spelled.bounds[:-1], np.diff(spelled.bounds) - 1], axis=1).astype(np.uint32)
-        slots = np.full((1 << (len(distinct) * 3).bit_length(), entries.shape[1]), _EMPTY, np.uint32)
+        slots = np.full((1 << (len(distinct) * 3).bit_length(), entries.shape[1]), EMPTY_SLOT, np.uint32)
         _fill_slots(spelled.points, entries, HASH_FACTOR, slots)
         return cls(words, spelled.points, slots)
 
