@@ -15,29 +15,39 @@ from tests.servers import MTSCORE
 from tests.site import Site
 
 
-def _small(folder):
-    wmt, environment = data_folder() / "wmt22-en-de", Site(folder).environment()
-    reference, systems = wmt / "reference-A.txt", sorted(wmt.glob("systems/*.txt"))
+def _wmt22():
+    wmt = data_folder() / "wmt22-en-de"
+    return wmt / "reference-A.txt", sorted(wmt.glob("systems/*.txt"))
 
-    def seconds(*commands):
-        """The median of five rounds, after one that compiles."""
-        rounds = [sum(timed([MTSCORE, *command], environment)[0] for command in commands) for _ in range(6)]
-        return statistics.median(rounds[1:])
 
+def _seconds(folder, *commands):
+    """The median of five rounds, after one that compiles."""
+    environment = Site(folder).environment()
+    rounds = [sum(timed([MTSCORE, *command], environment)[0] for command in commands) for _ in range(6)]
+    return statistics.median(rounds[1:])
+
+
+def _bootstrap(folder):
+    reference, systems = _wmt22()
     score, baseline = ["score", "-r", reference, *systems], systems[0].stem
     them, _ = timed([SACREBLEU, reference, "-i", *systems, "-m", "bleu", "chrf", "ter", "--paired-bs", "-f", "text"])
     bootstrap = ["compare", "last", "--baseline", baseline, "--test", "bootstrap", "--samples", "1000"]
-    us = seconds([*score, "-m", "bleu,chrf,ter"], bootstrap)
+    us = _seconds(folder, [*score, "-m", "bleu,chrf,ter"], bootstrap)
     report.line("score, then 1,000 bootstrap samples", f"{us:.2f} s against {them:.1f} s", them / us, 15, 30)
     texts, start = ({path.stem: read_lines(path) for path in systems}, read_lines(reference)), time.perf_counter()
     compare(*texts, "bleu,chrf,ter", baseline=baseline, test="bootstrap", samples=1000)
     us = time.perf_counter() - start
     report.line("  the same from Python, first call", f"{us:.2f} s", them / us)
-    scoring, reporting = seconds(score), seconds(["report", "last", folder / "report.html"])
+
+
+def _small(folder):
+    reference, systems = _wmt22()
+    scoring = _seconds(folder, ["score", "-r", reference, *systems])
+    reporting = _seconds(folder, ["report", "last", folder / "report.html"])
     measured = f"{reporting:.2f} s against {scoring:.2f} s for scoring"
     report.line("report, 14 metrics", measured, reporting / scoring, must=3, at_most=True)
     for command in ("compare", "analyze"):
-        report.line(f"{command}, with its defaults", f"{seconds([command, 'last']):.2f} s")
+        report.line(f"{command}, with its defaults", f"{_seconds(folder, [command, 'last']):.2f} s")
 
 
 def _large(folder, corpora, systems):
@@ -52,14 +62,16 @@ def _large(folder, corpora, systems):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["small", "large"])
+    parser.add_argument("--only", choices=["bootstrap", "small", "large"])
     parser.add_argument("--corpora", type=Path, help="a folder in which to keep the generated text between runs")
     options = parser.parse_args()
     report.heading("Comparing, analysing and reporting")
     with tempfile.TemporaryDirectory() as name:
-        if options.only != "large":
+        if options.only in (None, "bootstrap"):
+            _bootstrap(Path(name))
+        if options.only in (None, "small"):
             _small(Path(name))
-        for systems in (1, 4) if options.only != "small" else ():
+        for systems in (1, 4) if options.only in (None, "large") else ():
             _large(Path(name), options.corpora or Path(name), systems)
 
 
