@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from mtscore.corpus.tables import long
 from mtscore.corpus.tables import workbook as workbook_reader
 from mtscore.errors import InputError
 from tests.saved_corpora import delimited, json_lines, read_corpus, workbook
@@ -69,6 +70,13 @@ def test_formats_and_separators_beyond_a_table_do_not_count(save):
     padded = "".join(row + "," * 16_382 + "\n" for row in ("ref,mt", "a,b"))
     for name, content in [("t.xlsx", stated), ("t.xlsx", with_last_cell('<c r="ZZ1048576"/>')), ("t.csv", padded)]:
         assert read_corpus(save(name, content))["systems"] == {"t": ["b"]}
+
+
+def test_only_a_long_table_that_needs_sorting_has_a_limit_of_rows(save, monkeypatch):
+    monkeypatch.setattr(long, "MOST_UNSORTED", 1)
+    assert read_corpus(save("t.csv", "id,system,mt\n1,s,a\n2,s,b\n"))["systems"] == {"s": ["a", "b"]}
+    with pytest.raises(InputError, match="Sort it by segment"):
+        read_corpus(save("t.csv", "id,system,mt\n2,s,b\n1,s,a\n"))
 
 
 def test_a_workbook_that_unpacks_too_far_is_refused(save, monkeypatch):

@@ -157,6 +157,7 @@ def test_records_may_nest_and_mix_types(save):
     )
     read = read_corpus("t.jsonl", language="en-de")
     assert (read["source"], read["references"], read["systems"]) == ([["s", "u"]], [["t", "v"]], {"A": ["x", "7"]})
+    assert read_corpus(save("t.jsonl", '{"mt": "a", "loss": 1e999}'))["systems"] == {"t": ["a"]}
     read = read_corpus(save("t.jsonl", '{"references": ["a", "b"], "prediction": "p"}\n{"references": "c"}'))
     assert (read["references"], read["systems"]) == ([["a", "c"], ["b", ""]], {"t": ["p", ""]})
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from tempfile import TemporaryFile
@@ -18,6 +19,9 @@ from mtscore.corpus.tables.layout import Layout
 from mtscore.corpus.tables.rows import ROW, Rows, cell, quoted
 from mtscore.corpus.tables.segments import runs_of
 from mtscore.corpus.tables.spool import Spool, in_groups
+
+MOST_UNSORTED = 20_000_000
+"""Rows of one system, since their keys are held in memory to sort them."""
 
 _BYTES_PER_SYSTEM, _MOST_BYTES = 1 << 18, 1 << 26
 """Taking rows apart costs the same for each system, however few it has. So with many, more are taken at once."""
@@ -37,6 +41,7 @@ class _LongTable:
         self._digests: dict[str, Any] = {}
         self._last_key = pl.DataFrame(schema=dict.fromkeys(_KEY, pl.String))
         self._ids_rise = True
+        self._sizes: Counter[str] = Counter()
 
     @property
     def systems(self) -> list[str]:
@@ -83,6 +88,7 @@ class _LongTable:
         kept = [ROW, *_KEY, _CONTEXT, self.output]
         for (system,), own in piece.partition_by("system", as_dict=True).items():
             self._digests[system].update(own[_KEY_HASH].to_numpy().tobytes())
+            self._sizes[system] += len(own)
             is_first = system == next(iter(self._digests))
             self._spool.add(system, own[[*kept, *(self.shared if is_first else ())]])
             if is_first:
@@ -108,6 +114,10 @@ class _LongTable:
         """Rows that are out of order are sorted on disk. Only their keys are held, of two systems at a time."""
         if self._ids_rise and len({digest.digest() for digest in self._digests.values()}) == 1:
             return
+        if max(self._sizes.values()) > MOST_UNSORTED:
+            raise self._rows.file.unreadable(
+                f"its rows are out of order, and a system has more than {MOST_UNSORTED:,}. Sort it by segment"
+            )
         first, *others = self.systems
         own = self._keyed(first)
         numbers = own[_ID].cast(pl.Int64, strict=False)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from itertools import chain, islice
@@ -58,7 +59,7 @@ def _records(rows: Rows, block: bytes, first_line: int) -> Iterator[dict[str, An
         if not line.strip(b" \t\r"):
             continue
         try:
-            record = json.loads(line.decode(), parse_constant=lambda _: None)
+            record = json.loads(line.decode(), parse_constant=_finite, parse_float=_finite)
         except (ValueError, RecursionError) as error:
             if b"\\u0000" in line:
                 raise rows.not_text(number) from None
@@ -67,6 +68,11 @@ def _records(rows: Rows, block: bytes, first_line: int) -> Iterator[dict[str, An
             reason = f" ({record})" if isinstance(record, str) and line.lstrip().startswith(b"{") else ""
             raise InputError(f"{rows.file.name}, line {number:,}, is not a JSON object{reason}. Put one on each line.")
         yield record
+
+
+def _finite(number: str) -> float | None:
+    """Polars parses neither NaN nor 1e999."""
+    return value if math.isfinite(value := float(number)) else None
 
 
 def _warn_of_nested(rows: Rows, frame: pl.DataFrame, texts: list[str]) -> None:
