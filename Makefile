@@ -27,6 +27,8 @@ lint: .venv/installed-dev
 bench: .venv/installed-dev .venv/installed-bench
 	$(BIN)/python -m benchmarks.in_memory
 	$(BIN)/python -m benchmarks.command
+	$(BIN)/python -m benchmarks.functions
+	$(BIN)/python -m benchmarks.commands
 
 # Pin what is installed now.
 constraints:

@@ -30,7 +30,7 @@ def recombined(systems, name="wmt22-en-de", seed=0):
         [[*map(_halves, read_lines(path))] for path in sorted(folder.glob(pattern))]
         for pattern in ("reference*.txt", "systems/*.txt")
     )
-    outputs *= -(-systems // len(outputs))
+    outputs *= 1 + (systems > len(outputs))  # With many more, no segment would have distinct outputs.
     while True:
         first, second = chance.randrange(len(references[0])), chance.randrange(len(references[0]))
         heads, tails = ([chance.choice(references), *chance.sample(outputs, systems)] for _ in range(2))

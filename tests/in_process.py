@@ -1,4 +1,4 @@
-"""Commands run in the test's own process, where they take milliseconds and raise their errors."""
+"""Commands and jobs run in the test's own process, where they take milliseconds and raise their errors."""
 
 import json
 import os
@@ -8,9 +8,14 @@ from unittest.mock import patch
 
 from typer.main import get_command
 
+from mtscore.jobs.embedded import run_embedded
 from mtscore_scheduler.cli import app
 
 _COMMAND = get_command(app)
+
+
+def run_job(store, job_id, threads=None):
+    return run_embedded(store, [job_id], threads)[0]
 
 
 def printed(site, *arguments):

@@ -6,11 +6,11 @@ import numpy as np
 
 import mtscore
 from mtscore.corpus.files import CorpusFiles
-from mtscore.jobs.embedded import run_embedded
 from mtscore.jobs.scoring.submit import ScoringRequest, submit_scoring
 from mtscore.settings import Settings
 from mtscore.store.schema import Store
 from tests.corpora import Corpus
+from tests.in_process import run_job
 
 METRICS = ["bleu", "nist", "wer", "chrf", "per"]
 
@@ -20,7 +20,7 @@ def open_store(site):
 
 
 def score_files(store, files, metrics, **request):
-    return run_embedded(store, submit_scoring(store, ScoringRequest(files, metrics, **request)).id)
+    return run_job(store, submit_scoring(store, ScoringRequest(files, metrics, **request)).id)
 
 
 class RatedCorpus:

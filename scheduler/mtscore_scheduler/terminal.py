@@ -29,7 +29,7 @@ class _Pace:
     def describe(self, done: float) -> str:
         rate = (done - self._start[1]) / max(time.monotonic() - self._start[0], 1e-3)
         amount = f"{done / self._total:.0%} of {self._total:,.0f}" if self._total else f"{done:,.0f}"
-        left = f", {timedelta(seconds=round((self._total - done) / rate))} left" if self._total and rate > 0 else ""
+        left = f", {timedelta(seconds=round((self._total - done) / rate))} left" if self._total and rate >= 1 else ""
         return f"{amount} {self._unit}, {rate:,.0f}/s{left}"
 
 

@@ -1,10 +1,7 @@
-"""Writing tables to files, whole or not at all."""
+"""Writing tables in the format that a file's extension names."""
 
-import secrets
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import chain, takewhile
 from pathlib import Path
 from threading import Event
@@ -13,6 +10,7 @@ from typing import IO
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from mtscore.drafts import check_writable
 from mtscore.errors import InputError
 from mtscore.extras import needing_extra
 
@@ -102,51 +100,5 @@ def check_destination(path: Path, inputs: Sequence[str] = ()) -> str:
     format_name, target = format_of(path), path.resolve()
     if any(target == Path(each).resolve() for each in inputs):
         raise InputError(f"{path} is also an input, and would be overwritten. Write to another file.")
-    with _draft_beside(path) as draft:
-        _require_plain(path)
-        draft.touch()
+    check_writable(path)
     return format_name
-
-
-def _require_plain(path: Path) -> None:
-    if path.exists() and not path.is_file():
-        raise InputError(f"Cannot write {path}: it is a folder, pipe or device. Name a plain file.")
-
-
-@contextmanager
-def _draft_beside(path: Path) -> Iterator[Path]:
-    """A hidden name on the same file system. Whatever still has it at the end is removed."""
-    target = path.resolve()
-    draft = target.parent / f".{target.name[:40]}.{secrets.token_hex(4)}.part"
-    try:
-        try:
-            yield draft
-        finally:
-            if draft.is_dir():
-                shutil.rmtree(draft)
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only if the block ends well."""
-    with _draft_beside(path) as draft:
-        _require_plain(path)
-        with draft.open("xb") as file:
-            if path.exists():  # A file that was private stays so.
-                shutil.copymode(path, draft)
-            yield file
-        draft.replace(path.resolve())
-
-
-@contextmanager
-def new_folder(path: Path) -> Iterator[Path]:
-    """A folder that appears as `path` only if the block ends well. It replaces nothing but an empty one."""
-    with _draft_beside(path) as draft:
-        if path.exists() and (not path.is_dir() or any(path.iterdir()) or path.samefile(".")):
-            raise InputError(f"{path} exists already. Name a new folder, or remove this one first.")
-        draft.mkdir()
-        yield draft
-        draft.replace(path.resolve())

@@ -16,13 +16,14 @@ import mtscore
 from mtscore import workbook
 from mtscore.corpus.choices import BadLines
 from mtscore.corpus.files import CorpusFiles
+from mtscore.drafts import replacing
 from mtscore.errors import InputError
 from mtscore.jobs.scoring.export import export_lines, export_table, segment_frames
 from mtscore.jobs.scoring.pages import Contents
 from mtscore.metrics.registry import METRICS
 from mtscore.store import segment_scores
 from mtscore.store.segment_scores import read_segment_scores, save_outside_metric
-from mtscore.tabular import FORMATS, check_destination, replacing, write_frames
+from mtscore.tabular import FORMATS, check_destination, write_frames
 from tests.corpora import ALL_METRICS, Corpus
 from tests.rated import open_store, score_files
 from tests.servers import MTSCORE

@@ -8,7 +8,6 @@ import pytest
 
 from mtscore.corpus.files import CorpusFiles
 from mtscore.errors import InputError, JobError
-from mtscore.jobs.embedded import run_embedded
 from mtscore.jobs.scoring.choices import ScoringChoices
 from mtscore.jobs.scoring.extend import ExtensionRequest, submit_extension
 from mtscore.jobs.scoring.submit import submit_scoring
@@ -20,6 +19,7 @@ from mtscore.store.removal import delete_job
 from mtscore.store.schema import Store
 from mtscore.store.segment_scores import read_segment_scores
 from mtscore.store.summary import read_summary
+from tests.in_process import run_job
 from tests.site import Site
 
 NAMES = ["Facebook-AI", "Nemo", "UEdin", "Online-W"]
@@ -45,13 +45,13 @@ def test_extending_twice_equals_scoring_together_even_without_the_parent(anywher
     def score(systems):
         given = {"references": [str(folder / "reference.txt")], "documents": str(folder / "documents.txt")}
         choices = ScoringChoices(systems=systems, metrics=metrics, batch_size=200, lowercase=True, **given)
-        return run_embedded(store, submit_scoring(store, choices.scoring()).id)
+        return run_job(store, submit_scoring(store, choices.scoring()).id)
 
     whole, job = score(paths), score(paths[:2])
     for path in paths[2:]:
         child = extend(store, job, path)
         delete_job(store, job.id)
-        job = run_embedded(store, child.id)
+        job = run_job(store, child.id)
 
     assert read_summary(store, job.id).scores == read_summary(store, whole.id).scores
     assert job.reference_fingerprint == whole.reference_fingerprint
@@ -79,7 +79,7 @@ def test_what_cannot_be_added_is_refused(anywhere):
     site, store = anywhere
     lines = {"ref": ["a b", "c d"], "old": ["a", "c"], "new": ["b", "d"], "long": ["a", "b", "c"]}
     ref, old, new, long = (str(site.folder / site.write(f"{name}.txt", text)) for name, text in lines.items())
-    parent = run_embedded(store, submit_scoring(store, ScoringChoices(systems=[old], references=[ref]).scoring()).id)
+    parent = run_job(store, submit_scoring(store, ScoringChoices(systems=[old], references=[ref]).scoring()).id)
     for systems, message in [
         ([old], "already has a system 'old'"),
         ([long], "3 lines but job 1 has 2"),
@@ -89,7 +89,7 @@ def test_what_cannot_be_added_is_refused(anywhere):
             extend(store, parent, *systems)
     with pytest.raises(InputError, match="takes the metrics setting from job 1"):
         ScoringChoices(systems=[new], metrics=["bleu"]).extension(parent)
-    delete_job(store, run_embedded(store, extend(store, parent, new).id).id)
+    delete_job(store, run_job(store, extend(store, parent, new).id).id)
     assert site.sql("SELECT job_id, count(*) FROM segment_score GROUP BY 1") == [(parent.id, 2)]
     with pytest.raises(JobError, match="deleted or pruned"):
         submit_extension(store, ExtensionRequest(parent, CorpusFiles(inputs=[new])), lambda _: delete_job(store, 1))

@@ -14,7 +14,6 @@ from mtscore.corpus.levels import Level
 from mtscore.errors import InputError
 from mtscore.jobs.attaching.judgments import JudgmentRequest, attach_judgments
 from mtscore.jobs.attaching.scores import ImportRequest, import_scores
-from mtscore.jobs.embedded import run_embedded
 from mtscore.jobs.fitting.rated import load_rated
 from mtscore.jobs.fitting.results import evaluate_job, load_fit
 from mtscore.jobs.fitting.submit import FitRequest, submit_fit
@@ -26,6 +25,7 @@ from mtscore.store.removal import delete_job
 from mtscore.store.segment_scores import read_segment_scores
 from mtscore.store.summary import read_summary
 from mtscore_worker.broker import Broker
+from tests.in_process import run_job
 from tests.rated import RatedCorpus, open_store
 from tests.servers import wait_for
 
@@ -56,7 +56,7 @@ class Workbench:
     def fit(self, jobs, metrics=PAPER, **options):
         job = submit_fit(self.store, FitRequest(jobs, metrics, **options))
         if "broker" not in self.site.settings:
-            return run_embedded(self.store, job.id, threads=2)
+            return run_job(self.store, job.id, threads=2)
         Broker(Settings.load(**self.site.settings)).publish_due(self.store, job.id)
         wait_for(lambda: get_job(self.store, job.id).state != "running", 120, "the fit")
         return get_job(self.store, job.id)

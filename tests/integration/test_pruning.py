@@ -12,7 +12,6 @@ from mtscore.jobs.comparing.plan import Plan
 from mtscore.jobs.comparing.result import read_comparison
 from mtscore.jobs.comparing.sources import Guest, read_offer
 from mtscore.jobs.comparing.submit import submit_comparison
-from mtscore.jobs.embedded import run_embedded
 from mtscore.jobs.fitting.submit import FitRequest, submit_fit
 from mtscore.jobs.scoring.export import export_table, segment_frames
 from mtscore.jobs.scoring.pages import Contents
@@ -26,6 +25,7 @@ from mtscore.store.sizes import job_sizes
 from mtscore.store.summary import read_summary
 from mtscore.store.tables import JobState
 from tests.corpora import Corpus
+from tests.in_process import run_job
 from tests.rated import RatedCorpus, open_store, score_files
 
 CORPUS = RatedCorpus(40)
@@ -88,9 +88,9 @@ def test_old_jobs_go_unless_they_are_running_pinned_judged_or_needed(team):
     old, young, pinned, judged, compared = (team.score(tags={"step": "1"}) for _ in range(5))
     set_pin(team.store, pinned.id, pinned=True)
     team.judge(judged)
-    fit = run_embedded(team.store, submit_fit(team.store, FitRequest([judged], ["bleu", "wer"], step=0.5)).id)
+    fit = run_job(team.store, submit_fit(team.store, FitRequest([judged], ["bleu", "wer"], step=0.5)).id)
     comparing, running, failed = team.compare(compared), team.submit(), team.submit(JobState.FAILED)
-    comparison = run_embedded(team.store, team.compare(old).id)
+    comparison = run_job(team.store, team.compare(old).id)
     team.site.sql("UPDATE job SET created_at = '2020-01-01 00:00:00'")
     aged = "UPDATE job SET finished_at = created_at WHERE state = 'done' AND id NOT IN (:a, :b)"
     team.site.sql(aged, a=young.id, b=comparison.id)
@@ -101,7 +101,7 @@ def test_old_jobs_go_unless_they_are_running_pinned_judged_or_needed(team):
     assert {job.id for job in list_jobs(team.store, None)} == {*spared, young.id, comparison.id}
     assert team.tables_with(old) == team.tables_with(failed) == set()
     assert read_comparison(team.store, comparison)["comparisons"]
-    assert run_embedded(team.store, comparing.id).state == "done"
+    assert run_job(team.store, comparing.id).state == "done"
     np.testing.assert_equal(read_segment_scores(team.store, young, list(CORPUS.scores)), CORPUS.scores)
     set_pin(team.store, pinned.id, pinned=False)
     assert team.prune("30d")[pinned.id] == "delete"
@@ -118,7 +118,7 @@ def test_the_job_of_a_running_comparisons_baseline_is_spared(team):
 def test_a_summary_outlives_the_rest_and_every_reader_says_what_is_gone(team):
     store, job, cancelled = team.store, team.score(tags={"step": "1"}), team.submit(JobState.CANCELLED)
     save_outside_metric(store, job, COMET, CORPUS.human, merge=False)
-    summary, comparison = read_summary(store, job.id), run_embedded(store, team.compare(job).id)
+    summary, comparison = read_summary(store, job.id), run_job(store, team.compare(job).id)
     assert team.prune(keep_summary=True) == {job.id: "keep summary", cancelled.id: "delete"}
     assert (read_summary(store, job.id), job_tags(store, job.id)) == (summary, {"step": "1"})
     assert (team.tables_with(job), job_sizes(store, [job])) == (SUMMARY_TABLES, {job.id: 0})
@@ -145,7 +145,7 @@ def test_a_job_that_is_pinned_judged_or_resumed_at_the_last_moment_is_spared(tea
     set_pin(team.store, pinned.id, pinned=True)
     team.judge(judged)
     resume_job(team.store, resumed.id)
-    run_embedded(team.store, resumed.id)
+    run_job(team.store, resumed.id)
     assert outcome(prune_jobs(team.store, plan)) == {pinned.id: "pinned", judged.id: "judged", resumed.id: "resumed"}
     assert len(list_jobs(team.store, None)) == 3
 

@@ -8,9 +8,9 @@ import pytest
 from mtscore.corpus.files import CorpusFiles
 from mtscore.jobs.attaching.judgments import JudgmentRequest, attach_judgments
 from mtscore.jobs.attaching.scores import ImportRequest, import_scores
-from mtscore.jobs.embedded import run_embedded
 from mtscore.jobs.fitting.submit import FitRequest, submit_fit
 from mtscore.jobs.selecting.selection import select_outputs
+from tests.in_process import run_job
 from tests.rated import METRICS, RatedCorpus, open_store, score_files
 from tests.site import Site
 
@@ -101,7 +101,7 @@ def test_imported_scores_and_stored_fits_take_part(request, place):
         job = score(site, store, "job", source=False, ratings=CORPUS.table())
         penalties = str(site.folder / site.write("penalties.tsv", CORPUS.table(-CORPUS.human)))
         import_scores(store, job, ImportRequest(penalties, "penalty", higher_is_better=False))
-        fit = run_embedded(store, submit_fit(store, FitRequest([job], ["chrf", "per"])).id)
+        fit = run_job(store, submit_fit(store, FitRequest([job], ["chrf", "per"])).id)
         result = select_outputs(store, [job])
     found = {each.name: each for each in result.comparison.strategies}
     assert found["penalty"].hit_rate == found["two-phase"].hit_rate == 1

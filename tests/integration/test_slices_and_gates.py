@@ -166,6 +166,8 @@ def test_a_gate_prints_the_results_and_exits_3(scored):
     assert "poor: chrf is worse by" in done.stderr
     with pytest.raises(GateError, match="poor: chrf is worse by"):
         printed(scored, "resume", job := json.loads(done.stdout)["job"])
+    with pytest.raises(GateError):
+        printed(scored, "status", job, "--wait")
     assert not document_of(scored, "results", job)["gate"]["passed"]
 
 

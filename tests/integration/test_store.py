@@ -9,7 +9,6 @@ from alembic.script import ScriptDirectory
 from sqlmodel import SQLModel
 
 from mtscore.corpus.files import CorpusFiles
-from mtscore.jobs.embedded import run_embedded
 from mtscore.jobs.scoring.submit import ScoringRequest, submit_scoring
 from mtscore.jobs.upload import uploading
 from mtscore.metrics import ngram_counts
@@ -21,6 +20,7 @@ from mtscore.store.packing import pack, unpack
 from mtscore.store.schema import MIGRATIONS, REVISION, VERSION_TABLE, Store
 from mtscore.store.shards import Outcome
 from tests.corpora import Corpus
+from tests.in_process import run_job
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -96,7 +96,7 @@ def test_nist_is_the_same_in_many_partitions_and_deletion_in_small_steps_spares_
     corpus = Corpus(40)
     corpus.write(site)
     files = CorpusFiles(["ref0.txt", "ref1.txt"], {name: f"{name}.txt" for name in corpus.systems})
-    first, second = (run_embedded(store, submit_scoring(store, ScoringRequest(files, batch_size=n)).id) for n in (1, 9))
+    first, second = (run_job(store, submit_scoring(store, ScoringRequest(files, batch_size=n)).id) for n in (1, 9))
     assert first.spec["partitions"] > 10
     assert {name for (name,) in site.sql("SELECT name FROM artifact")} == {"references", "systems", "statistics"}
     corpus.assert_scored(site, site.json("results", first.id))

@@ -1,6 +1,5 @@
 """Significance, the analysis of metrics, and the report."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -148,7 +147,7 @@ def report(
 
     Example: mtscore report last report.html --by domain
     """
-    from mtscore.tabular import replacing
+    from mtscore.drafts import replacing
     from mtscore_scheduler.report.contents import ReportRequest
     from mtscore_scheduler.report.page import build_page
     from mtscore_scheduler.session import connect
@@ -162,6 +161,3 @@ def report(
                 build_page(session.store, scored, ReportRequest(metrics, resample, seed, by, tags or ()))
             )
     say(f"Wrote {file} ({size / 1e6:.1f} MB).")
-
-
-COMMANDS: list[Callable[..., None]] = [compare, analyze, report]

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from mtscore.corpus.choices import BadLines, InputFormat
-from mtscore.corpus.feed import DOCUMENT
 
 _READING, _TABLES = "Reading", "Tables"
 

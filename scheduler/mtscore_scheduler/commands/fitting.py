@@ -112,7 +112,7 @@ def save_weights(
 
 
 def _write_weights(fitted: "Job", file: Path) -> None:
-    from mtscore.tabular import replacing
+    from mtscore.drafts import replacing
 
     with replacing(file) as draft:
         draft.write(f"{json.dumps(fitted.result['combination'], indent=2)}\n".encode())

@@ -1,11 +1,9 @@
 """Attaching judgments and outside scores."""
 
-from collections.abc import Callable
 from typing import Annotated
 
 from typer import Argument, Option
 
-from mtscore_scheduler.commands.fitting import combine, evaluate, fit, save_weights
 from mtscore_scheduler.commands.parameters import DbOption, JobArgument
 from mtscore_scheduler.terminal import say
 
@@ -68,6 +66,3 @@ def import_scores(
         found = session.scored_job(job)
         count, signature = scores.import_scores(session.store, found, request)
     say(f"Attached {count:,} scores to job {found.id}: {signature}")
-
-
-COMMANDS: list[Callable[..., None]] = [judge, import_scores, fit, evaluate, save_weights, combine]

@@ -1,6 +1,5 @@
 """`mtscore results`."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
@@ -79,6 +78,3 @@ def _show_slices(session: "Session", reference: str, key: str, names: list[str],
     labels = require_labels(store, job.id, key)
     scores = slice_scores(store, job, choose_names(names, read_summary(store, job.id).metrics), labels)
     show_slices(store, job, key, labels, scores, format_name)
-
-
-COMMANDS: list[Callable[..., None]] = [results]

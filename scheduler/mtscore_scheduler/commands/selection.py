@@ -1,6 +1,5 @@
 """Picking the best translation of each sentence."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -70,7 +69,7 @@ def select(
         if output or winners:
             write_picks(session.store, found[0], result.picks, output, winners)
     if save:
-        from mtscore.tabular import replacing
+        from mtscore.drafts import replacing
 
         with replacing(save) as draft:
             draft.write(selector_to_json(result.selector).encode())
@@ -79,6 +78,3 @@ def select(
     show_selection(found[0], result, format_name)
     if files:
         say(f"Wrote {', '.join(map(str, files))}, by {result.name}.")
-
-
-COMMANDS: list[Callable[..., None]] = [select]

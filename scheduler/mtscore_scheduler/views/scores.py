@@ -32,9 +32,7 @@ def present(store: Store, job: Job) -> tuple[dict[str, Any], list[Table]]:
         )
         for name, metric in summary.metrics.items()
     ]
-    return document | job.result, [
-        Table([Column("system", summary.systems), *columns], notes=_doubts(job) + _notes(summary))
-    ]
+    return document | job.result, [Table([Column("system", summary.systems), *columns], notes=notes(job, summary))]
 
 
 def describe(job: Job) -> str:
@@ -47,7 +45,7 @@ def _doubts(job: Job) -> list[str]:
     return ["Check the input of {system} ({kind}, line {line:,}).".format(**each) for each in job.spec["warnings"]]
 
 
-def _notes(summary: Summary) -> list[str]:
+def notes(job: Job, summary: Summary) -> list[str]:
     lower = [name for name, metric in summary.metrics.items() if not metric.higher_is_better]
     legend = ["* marks the best."] * (len(summary.systems) > 1) + [f"Lower is better for {', '.join(lower)}."] * bool(
         lower
@@ -56,4 +54,4 @@ def _notes(summary: Summary) -> list[str]:
     for name, metric in summary.metrics.items():
         by_settings[metric.signature.partition("|")[2]].append(name)
     signatures = [f"{','.join(names)}|{settings}" for settings, names in by_settings.items()]
-    return [" ".join(legend)] * bool(legend) + signatures
+    return _doubts(job) + [" ".join(legend)] * bool(legend) + signatures

@@ -48,10 +48,9 @@ def show_slices(store: Store, job: Job, key: str, labels: Labels, scores: Scores
     notes = [
         f"Each {key} is scored as a corpus of its own." + " NIST keeps the whole corpus's weights." * ("nist" in scores)
     ]
+    notes += whole.notes(job, replace(summary, metrics={name: summary.metrics[name] for name in scores}))
     title = f"Job {job.id} by {key}: {whole.describe(job)} in {len(sizes):,} slice{'s' * (len(sizes) != 1)}"
-    show(
-        format_name, None, replace(total, columns=columns, title=title, notes=[*notes, *total.notes], naming_columns=2)
-    )
+    show(format_name, None, replace(total, columns=columns, title=title, notes=notes, naming_columns=2))
 
 
 def _best(scores: Array) -> list[bool]:

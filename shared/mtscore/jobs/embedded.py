@@ -18,11 +18,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def run_embedded(store: Store, job_id: int, threads: int | None = None) -> Job:
-    return run_together(store, [job_id], threads)[0]
-
-
-def run_together(
+def run_embedded(
     store: Store, job_ids: Sequence[int], threads: int | None = None, on_tick: Callable[[], None] = lambda: None
 ) -> list[Job]:
     """Work on jobs until none is running. Ctrl-C lets the shards in hand commit, and marks the jobs interrupted."""

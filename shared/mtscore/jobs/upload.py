@@ -15,8 +15,8 @@ from mtscore.store import jobs
 from mtscore.store.jobs import Stage
 from mtscore.store.removal import clear_abandoned, delete_job
 from mtscore.store.schema import Store
-from mtscore.store.shards import Write
 from mtscore.store.tables import Job
+from mtscore.store.writes import Write
 
 
 def fingerprint(*parts: Any) -> str:

@@ -38,7 +38,8 @@ def write_selection(
     picks: Picks, systems: Sequence[str], lines: Iterable[str], text: Path | None, table: Path | None = None
 ) -> None:
     """Write the chosen `lines` to `text`, and the winners to `table`, whose extension names its format."""
-    from mtscore.tabular import format_of, replacing, write_frames
+    from mtscore.drafts import replacing
+    from mtscore.tabular import format_of, write_frames
 
     with ExitStack() as stack:
         if table:

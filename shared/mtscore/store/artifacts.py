@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import delete, select
 
-from mtscore.store.bulk import insert_rows
 from mtscore.store.schema import Store
-from mtscore.store.shards import Write
 from mtscore.store.tables import Artifact, table_of
+from mtscore.store.writes import Write, insert_rows
 
 _ARTIFACTS = table_of(Artifact)
 

@@ -1,15 +1,12 @@
-"""Inserting many rows at once: for numbers, by each database's fastest way."""
+"""Inserting many rows of numbers at once, by each database's fastest way."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sqlalchemy import Connection, Integer, Table, insert
-from sqlmodel import SQLModel
+from sqlalchemy import Connection, Integer, Table
 
-from mtscore.store.shards import Write
-from mtscore.store.tables import table_of
+from mtscore.store.writes import Write
 
 _SQLITE_VALUES_AT_ONCE = 4_000
 _COPY_HEADER, _COPY_TRAILER = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
@@ -56,9 +53,3 @@ def _copy_rows(table: Table, texts: dict[str, str], columns: dict[str, NDArray[A
     for name, value in values.items():
         rows[f"{name} size"], rows[name] = np.dtype(types[name]).itemsize, value
     return rows.reshape(-1).view(np.uint8)
-
-
-def insert_rows(model: type[SQLModel], job_id: int, rows: Iterable[dict[str, Any]]) -> Write:
-    """The plain way, for a job's few rows of any type. There must be at least one."""
-    owned = [{"job_id": job_id, **row} for row in rows]
-    return lambda connection: connection.execute(insert(table_of(model)), owned)

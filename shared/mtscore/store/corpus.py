@@ -11,8 +11,8 @@ from mtscore.store import artifacts
 from mtscore.store.packing import pack, unpack, unpack_lines
 from mtscore.store.pruning import require_still_whole
 from mtscore.store.schema import Store
-from mtscore.store.shards import Write
 from mtscore.store.tables import BatchSpan, Job, table_of
+from mtscore.store.writes import Write
 
 SKIPPED = "skipped"
 """The artifact that lists the bad lines that a job left out, if there were any."""

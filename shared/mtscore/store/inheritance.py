@@ -11,8 +11,8 @@ from mtscore.errors import JobError
 from mtscore.store import tables
 from mtscore.store.corpus import SKIPPED
 from mtscore.store.jobs import JOBS
-from mtscore.store.shards import Write
 from mtscore.store.tables import JobState, table_of
+from mtscore.store.writes import Write
 
 _KEPT_ARTIFACTS = ("references", "systems", "source", tables.STATISTICS, SKIPPED)
 

@@ -12,9 +12,10 @@ from sqlalchemy import delete, func, select
 from mtscore.corpus.levels import Level
 from mtscore.errors import InputError
 from mtscore.store.amending import amending
-from mtscore.store.bulk import insert_columns, insert_rows
+from mtscore.store.bulk import insert_columns
 from mtscore.store.schema import Store
 from mtscore.store.tables import Job, Judgment, JudgmentFile, table_of
+from mtscore.store.writes import insert_rows
 
 _FILES, _RATINGS = table_of(JudgmentFile), table_of(Judgment)
 # Means that are equal on paper must tie, in whatever order their terms were added.

@@ -13,8 +13,6 @@ from mtscore.store.pruning import require_still_whole
 from mtscore.store.schema import Store
 from mtscore.store.tables import SegmentLabel, table_of
 
-__all__ = ["DOCUMENT", "MOST_SLICES", "Labels", "read_labels", "require_labels"]
-
 MOST_SLICES = 500
 """For tests and evaluations, which take a while for each slice."""
 

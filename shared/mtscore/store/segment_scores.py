@@ -14,10 +14,9 @@ from sqlalchemy import Connection, Table, delete, select
 from mtscore.errors import InputError
 from mtscore.store.amending import amending
 from mtscore.store.batches import batch_segments, read_statistics
-from mtscore.store.bulk import insert_columns, insert_rows
+from mtscore.store.bulk import insert_columns
 from mtscore.store.pruning import require_still_whole
 from mtscore.store.schema import Store
-from mtscore.store.shards import Write
 from mtscore.store.tables import (
     WIDE_COLUMNS,
     CorpusScore,
@@ -28,6 +27,7 @@ from mtscore.store.tables import (
     SegmentScore,
     table_of,
 )
+from mtscore.store.writes import Write, insert_rows
 
 Array = NDArray[np.float64]
 Scores = dict[str, Array]

@@ -1,19 +1,18 @@
 """Leasing shards: claim, renew, and then commit or give back."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select, text, tuple_, update
+from sqlalchemy import ColumnElement, delete, func, select, text, tuple_, update
 
 from mtscore.store.database import APPLICATION
 from mtscore.store.jobs import JOBS, SHARDS
 from mtscore.store.schema import Store
 from mtscore.store.tables import JobState, Shard
-
-Write = Callable[[Connection], object]
+from mtscore.store.writes import Write
 
 QUEUED_PER_JOB = 3
 """A job has at most this many messages in a queue, so that jobs are served in turn. Each claim sends the next."""

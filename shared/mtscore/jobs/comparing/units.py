@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtscore.analysis.measures import Measure, Statistics
+from mtscore.corpus.feed import DOCUMENT
 from mtscore.corpus.levels import Level
 from mtscore.errors import InputError
 from mtscore.jobs.comparing.sources import Guest
 from mtscore.jobs.scoring.statistics import grouped_statistics, span_statistics
 from mtscore.metrics.arrays import Integers
-from mtscore.store.labels import DOCUMENT, read_labels
+from mtscore.store.labels import read_labels
 from mtscore.store.schema import Store
 from mtscore.store.tables import Job
 

@@ -7,6 +7,7 @@ import numpy as np
 from mtscore.combination import Evaluation, Fit, evaluate
 from mtscore.combination.features import Integers
 from mtscore.combination.formula import PAPER_METRICS
+from mtscore.corpus.feed import DOCUMENT
 from mtscore.corpus.levels import Level
 from mtscore.errors import InputError, JobError
 from mtscore.jobs.fitting.rated import RatedJob, load_rated
@@ -14,7 +15,7 @@ from mtscore.jobs.fitting.steps import FIT
 from mtscore.store import artifacts
 from mtscore.store.corpus import line_numbers
 from mtscore.store.fits import fits_of
-from mtscore.store.labels import DOCUMENT, MOST_SLICES, Labels, require_labels
+from mtscore.store.labels import MOST_SLICES, Labels, require_labels
 from mtscore.store.packing import unpack
 from mtscore.store.schema import Store
 from mtscore.store.tables import Job

@@ -24,8 +24,9 @@ from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
 from mtscore.store.packing import pack, unpack
 from mtscore.store.schema import Store
-from mtscore.store.shards import Outcome, Write
+from mtscore.store.shards import Outcome
 from mtscore.store.tables import Job
+from mtscore.store.writes import Write
 
 START, SEARCH, REDUCE = "start", "search", "reduce"
 

@@ -14,11 +14,11 @@ from mtscore.errors import InputError
 from mtscore.jobs.fitting import steps
 from mtscore.jobs.fitting.rated import load_rated
 from mtscore.jobs.upload import fingerprint, uploading
-from mtscore.store.bulk import insert_rows
 from mtscore.store.fits import FITTING
 from mtscore.store.jobs import PlannedShard, Stage
 from mtscore.store.schema import Store
 from mtscore.store.tables import FittedJob, Job
+from mtscore.store.writes import insert_rows
 
 # Well under the time after which a worker kills a task, since the estimate can be low.
 _LONGEST_SHARD_SECONDS = 600

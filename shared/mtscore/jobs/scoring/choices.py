@@ -5,12 +5,12 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, PositiveInt
 
 from mtscore.corpus.choices import BadLines, Columns, InputFormat
+from mtscore.corpus.feed import DOCUMENT
 from mtscore.corpus.files import CorpusFiles, check_name
 from mtscore.errors import InputError
 from mtscore.jobs.scoring.combinations import read_combinations
 from mtscore.jobs.scoring.extend import ExtensionRequest
 from mtscore.jobs.scoring.submit import ScoringRequest
-from mtscore.store.labels import DOCUMENT
 from mtscore.store.tables import Job
 
 _TEXT_OPTIONS = {"tokenize", "lowercase", "normalize", "smooth", "smooth_value", "single_order"}

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from mtscore.drafts import new_folder, replacing
 from mtscore.jobs.scoring.pages import Contents, Page, Pages
 from mtscore.store.schema import Store
 from mtscore.store.tables import Job
-from mtscore.tabular import format_of, new_folder, replacing, write_frames
+from mtscore.tabular import format_of, write_frames
 
 _SCORES_ALONE = Contents()
 _UNSAFE_IN_A_FILE_NAME = re.compile(r'[/\\:*?"<>|%]|^\.')

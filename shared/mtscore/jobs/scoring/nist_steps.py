@@ -10,8 +10,9 @@ from mtscore.store.artifacts import Packed
 from mtscore.store.corpus import read_text
 from mtscore.store.packing import pack, unpack
 from mtscore.store.schema import Store
-from mtscore.store.shards import Outcome, Write
+from mtscore.store.shards import Outcome
 from mtscore.store.tables import Job
+from mtscore.store.writes import Write
 
 # These last only until the stage that reads them has committed.
 _ROUTES, _PARCELS, _PARCEL_SIZES, _COUNTS = "routes", "parcels", "parcel sizes", "counts"

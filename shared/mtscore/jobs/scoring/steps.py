@@ -20,13 +20,13 @@ from mtscore.scoring import score_systems
 from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
 from mtscore.store.batches import join_statistics
-from mtscore.store.bulk import insert_rows
 from mtscore.store.corpus import batch_span, read_new_systems, read_text
 from mtscore.store.packing import pack, unpack
 from mtscore.store.schema import Store
 from mtscore.store.segment_scores import Scores, insert_segment_scores
 from mtscore.store.shards import Outcome
 from mtscore.store.tables import STATISTICS, CorpusScore, Job
+from mtscore.store.writes import insert_rows
 
 SPLIT_NGRAMS, COUNT_NGRAMS, SCORE, CALL_PLUGIN, TOTAL = "split n-grams", "count n-grams", "score", "plugin", "total"
 

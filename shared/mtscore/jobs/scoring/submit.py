@@ -22,12 +22,11 @@ from mtscore.metrics.options import Options, Tokenizer
 from mtscore.metrics.registry import METRICS, choose_metrics, split_plugins
 from mtscore.metrics.text.script import script_of_language, script_of_references
 from mtscore.plugins import Plugin, PluginMetric
-from mtscore.store.bulk import insert_rows
 from mtscore.store.corpus import save_skipped
 from mtscore.store.jobs import SCORING
 from mtscore.store.schema import Store
-from mtscore.store.shards import Write
 from mtscore.store.tables import Job, JobMetric, JobSystem
+from mtscore.store.writes import Write, insert_rows
 
 # A batch of this size takes from half a second (sentences) to a few (paragraphs), and about 100 MB.
 _BATCH_CHARACTERS = 2_500_000

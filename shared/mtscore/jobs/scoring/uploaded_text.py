@@ -16,9 +16,9 @@ from mtscore.jobs.upload import Upload
 from mtscore.metrics.text.script import SAMPLE_LINES
 from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
-from mtscore.store.bulk import insert_rows
 from mtscore.store.packing import compress, join_lines
 from mtscore.store.tables import BatchSpan, SegmentLabel
+from mtscore.store.writes import insert_rows
 
 _TEXT_ROLES = ("references", "systems", "source")
 
