@@ -104,7 +104,7 @@ def _others(site, _corpora):
     for command in ("--help", "--version", "doctor", "compile", "demo", "services add one -l de-en -- cat"):
         _row(command, "", _seconds(site, *command.split()))
     site.run("services", "add", "two", "-l", "de-en", "--", "cat")
-    for command in ("services list", "translate source.txt -l de-en -o out.txt", "services remove two"):
+    for command in ("services list", "translate source.txt -r source.txt -l de-en -o out.txt", "services remove two"):
         _row(command, "1,000 lines" * ("translate" in command), _seconds(site, *command.split()))
     redis = Redis(site.folder)
     try:
