@@ -17,7 +17,7 @@ def read_lines(file: InputFile, bad: BadLineLog) -> Iterator[list[str]]:
             piece, is_overlong = piece[end:], False
         text = unfinished + piece
         lines = (text.replace("\r\n", "\n") if "\r" in text else text).split("\n")
-        if NOT_TEXT in text:
+        if file.may_hold_nul and NOT_TEXT in text:
             for at, line in enumerate(lines):
                 if NOT_TEXT in line and (at < len(lines) - 1 or len(line) > LONGEST_SEGMENT):
                     bad.undecodable(file, count + at + 1)

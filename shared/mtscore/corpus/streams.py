@@ -23,7 +23,8 @@ BLOCK = 1 << 16
 
 # No text file holds a NUL, but UTF-16 read as UTF-8 does. Marking bad bytes with one lets one search find both.
 NOT_TEXT = "\0"
-codecs.register_error("mtscore.mark", lambda error: (NOT_TEXT, error.end))
+_UNDECODED = "\udcff"  # Python finds this ten times as fast as a NUL, and no sound text has it either.
+codecs.register_error("mtscore.mark", lambda error: (_UNDECODED, error.end))
 
 _COMPRESSED = (".gz", ".xz", ".zst", ".zstd", ".bz2")
 _ZSTD_STEP = 1 << 11  # Expands to 64 MB at the very most.
@@ -40,6 +41,8 @@ class InputFile:
     def __init__(self, path: str, encoding: str) -> None:
         self.path, self.encoding = path, encoding
         self.name = "standard input" if path == STANDARD_INPUT else path
+        self.may_hold_nul = False
+        """Until this is true, the text so far need not be searched for `NOT_TEXT`."""
         self._decoder = webencodings.IncrementalDecoder(_look_up(encoding), "mtscore.mark")
         try:
             opened = sys.stdin.buffer if path == STANDARD_INPUT else Path(path).open("rb")  # noqa: SIM115
@@ -74,14 +77,14 @@ class InputFile:
         """A byte order mark overrides the encoding. Bytes that cannot be decoded become `NOT_TEXT`."""
         try:
             for block in self.blocks(size):
-                yield self._decoder.decode(block)
-            yield self._decoder.decode(b"", final=True)
+                yield self._decode(block)
+            yield self._decode(b"", final=True)
         except UnicodeError as error:
             raise self.unreadable(error) from None
 
     def decode(self, data: bytes) -> str:
         """One cell of a binary column."""
-        return str(webencodings.decode(data, _look_up(self.encoding), "mtscore.mark")[0])
+        return str(webencodings.decode(data, _look_up(self.encoding), "mtscore.mark")[0]).replace(_UNDECODED, NOT_TEXT)
 
     def on_disk(self, stack: ExitStack) -> Path:
         """For a format that is read from its end. What is piped or compressed is first copied."""
@@ -98,6 +101,11 @@ class InputFile:
 
     def no_room(self, reason: object) -> InputError:
         return self.unreadable(f"its temporary copy could not be written ({reason}). Set TMPDIR to a larger disk")
+
+    def _decode(self, block: bytes, *, final: bool = False) -> str:
+        text: str = self._decoder.decode(block, final=final)
+        self.may_hold_nul |= b"\0" in block or _UNDECODED in text
+        return text.replace(_UNDECODED, NOT_TEXT) if self.may_hold_nul else text
 
     def unreadable(self, reason: object) -> InputError:
         return InputError(f"Cannot read {self.name}: {reason}.")

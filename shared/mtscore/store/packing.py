@@ -16,7 +16,7 @@ def compress(data: bytes, *, transient: bool = False) -> bytes:
 
 def join_lines(lines: list[str]) -> bytes:
     """UTF-8, with a line feed after each line."""
-    return b"\n".join([*map(str.encode, lines), b""])
+    return "\n".join([*lines, ""]).encode()
 
 
 def unpack_lines(pieces: list[bytes], files: int) -> list[list[str]]:
