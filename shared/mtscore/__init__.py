@@ -1,9 +1,9 @@
 """Fast machine translation metrics, in memory or as stored, sharded jobs."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mtscore.errors import InputError, MtscoreError
+from mtscore.lazy_names import lazy_names
 
 if TYPE_CHECKING:
     from mtscore.analysis import analyze, compare
@@ -36,32 +36,14 @@ __all__ = [
 ]
 
 # Loaded on first use, so that a command which only reads the store does not pay for importing Numba.
-_MODULE_OF = {
-    "analyze": "mtscore.analysis",
-    "compare": "mtscore.analysis",
-    "Combination": "mtscore.combination",
-    "Evaluation": "mtscore.combination",
-    "Fit": "mtscore.combination",
-    "MetricScores": "mtscore.combination",
-    "RatedSet": "mtscore.combination",
-    "evaluate": "mtscore.combination",
-    "fit": "mtscore.combination",
-    "Scores": "mtscore.results",
-    "SystemScores": "mtscore.results",
-    "StoredJob": "mtscore.stored",
-    "list_jobs": "mtscore.stored",
-    "read_job": "mtscore.stored",
-    "Scorer": "mtscore.scoring",
-    "score": "mtscore.scoring",
-    "score_systems": "mtscore.scoring",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(import_module(_MODULE_OF[name]), name)
-    return globals()[name]
+__getattr__ = lazy_names(
+    __name__,
+    analysis="analyze compare",
+    combination="Combination Evaluation Fit MetricScores RatedSet evaluate fit",
+    results="Scores SystemScores",
+    scoring="Scorer score score_systems",
+    stored="StoredJob list_jobs read_job",
+)
 
 
 def __dir__() -> list[str]:

@@ -12,6 +12,8 @@ def lazy_names(package: str, **names_by_module: str) -> Callable[[str], Any]:
     def find(name: str) -> Any:
         if name not in module_of:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return getattr(import_module(f"{package}.{module_of[name]}"), name)
+        found = getattr(import_module(f"{package}.{module_of[name]}"), name)
+        setattr(import_module(package), name, found)
+        return found
 
     return find

@@ -128,6 +128,9 @@ def test_a_later_selection_passes_over_failed_lines(site, start):
     site.run(*TRANSLATE, "-r", "source.txt")
     printed(site, "select", "last", "--by", "wer", "--winners", site.folder / "winners.jsonl")
     assert chosen(site)[1] == ["gappy", None, "whole", "gappy", "gappy"]
+    site.run("score", "--extend", "last", site.write("added.txt", ["c " * 40 * bool(line) for line in SOURCE]))
+    printed(site, "select", "last", "--by", "wer", "--winners", site.folder / "winners.jsonl")
+    assert chosen(site)[1] == ["gappy", None, "whole", "gappy", "gappy"]
 
 
 def test_a_plugin_judges_in_its_own_direction(site, start):

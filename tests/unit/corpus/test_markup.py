@@ -114,6 +114,15 @@ def test_sgml_files_are_matched_by_document(save):
         read_corpus("tst.sgm", references=["ref.sgm"])
 
 
+def test_what_an_sgml_comment_holds_is_not_read(save):
+    text = mteval("tstset", ("a", "mine", ["a <!-- b", "c"]))
+    comment = "<!-- " + "<seg id=9>old</seg>\n" * 10_000
+    save("t.sgm", text.replace("<p>", f"<p>{comment}-->"))
+    assert read_corpus("t.sgm")["systems"] == {"mine": ["a <!-- b", "c"]}
+    with pytest.raises(InputError, match="line 3, has a comment that is never closed"):
+        read_corpus(save("t.sgm", text.replace("<p>", f"<p>{comment}")))
+
+
 def test_mteval_xml_is_read_without_its_dtd(save):
     save("mteval.dtd", "This is no DTD, and would be refused if it were read.")
     text = """<!DOCTYPE mteval SYSTEM "mteval.dtd"><mteval>

@@ -140,6 +140,8 @@ def test_columns_are_chosen_by_option(save):
         ("ref_de,A,comet,tags,__index_level_0__\nr,a,0.5,['x'],k\nq,b,NaN,[],l", {"A": ["a", "b"]}, [["r", "q"]]),
         ("ground_truth,mt\n[Music],[1] Note", {"t": ["[1] Note"]}, [["[Music]"]]),
         ("system,id,ref,mt\na,2.0,q,y\na,1.0,r,x", {"a": ["x", "y"]}, [["r", "q"]]),
+        ("ref,A,Checked by\nr,a,\nq,b, ", {"A": ["a", "b"]}, None),
+        ("lp,ref,mt\nen-de,r,a\n,p,b\nEN_DE,q,c", {"t": ["a", "b", "c"]}, None),
         ("system,target\nrefA,r\nx,a", {"x": ["a"]}, [["r"]]),
     ],
 )
@@ -183,6 +185,13 @@ def test_wide_tables_whose_ids_differ_in_order_are_refused(save):
     assert read_corpus(save("t.csv", "id,mt\n0,a\n1,b\n"), references=["ref.csv"])["systems"] == {"t": ["a", "b"]}
     with pytest.raises(InputError, match="ids in different orders"):
         read_corpus(save("t.csv", "id,mt\n2,b\n1,a\n"), references=["ref.csv"])
+
+
+def test_several_languages_are_scored_together_only_when_asked(save, small_pieces):
+    save("t.csv", "LP,target_lang,ref,mt\n" + "en-de,de,r,a\n" * 50 + "en-zh,zh,q,b\n")
+    with pytest.raises(InputError, match=r"row 52: 'LP' changes from 'en-de' to 'en-zh'.*--label-column LP"):
+        read_corpus("t.csv")
+    assert read_corpus("t.csv", columns=Columns(labels=["LP"]))["labels"] == {"lp": ["en-de"] * 50 + ["en-zh"]}
 
 
 def test_a_table_goes_with_other_files(save):

@@ -19,8 +19,9 @@ _LABELS = ("domain", "genre", "origlang")
 # A segment's text also ends where the next starts, so that no search runs on through a file that closes none.
 _SGML_TAG = re.compile(
     r"<(srcset|refset|tstset|doc)\b([^<>]*+)>"
-    r"|<seg\b([^<>]*?)(?:/>|>((?:[^<]++|<(?!/?seg[\s>]))*+)(?:</seg\s*>|(<seg[\s>])))",
-    re.I,
+    r"|<seg\b([^<>]*?)(?:/>|>((?:[^<]++|<(?!/?seg[\s>]))*+)(?:</seg\s*>|(<seg[\s>])))"
+    r"|<!--(?:.*?-->|(.*))",
+    re.I | re.S,
 )
 _SEGMENT_START = re.compile(r"<seg[\s>]", re.I)
 _ATTRIBUTE = re.compile(r"""\b(\w++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
@@ -104,10 +105,12 @@ def xml_segments(events: Events, context: Context) -> Iterator[Segment | None]:
 
 def sgml_segments(file: InputFile, context: Context) -> Iterator[Segment | None]:
     """These files leave `&` and `<` in the text as they are, so no XML parser reads them."""
-    rest, line = "", 1
+    rest, line, in_comment = "", 1, False
     for piece in file.text():
         text, start = rest + piece, 0
         for tag in _SGML_TAG.finditer(text):
+            if in_comment := tag[6] is not None:
+                break
             line += text.count("\n", start, tag.start())
             if NOT_TEXT in (tag[2] or ""):
                 raise InputError(not_text(file, f"line {line:,}"))
@@ -117,12 +120,15 @@ def sgml_segments(file: InputFile, context: Context) -> Iterator[Segment | None]
                 context.enter(tag[1].lower(), attributes)
             elif tag[5]:
                 raise _unclosed(file, line)
-            else:
+            elif tag[3] is not None:
                 yield context.segment(attributes.get("id"), on_one_line(_unescaped(tag[4] or "")).strip(), line)
             line += tag[0].count("\n")
             start = tag.end()
         if len(rest := text[start:]) > _LONGEST_GAP:
             break
+    if in_comment:
+        line += rest.count("\n", 0, rest.index("<!--"))
+        raise InputError(f"{file.name}, line {line:,}, has a comment that is never closed. Add -->.")
     if opened := _SEGMENT_START.search(rest):
         raise _unclosed(file, line + rest.count("\n", 0, opened.start()))
     if NOT_TEXT in rest:

@@ -1,6 +1,7 @@
 """A table that holds a corpus, or a part of one."""
 
 import logging
+import shlex
 from collections.abc import Iterator
 from itertools import chain
 
@@ -8,12 +9,13 @@ import polars as pl
 
 from mtscore.corpus.choices import InputFormat
 from mtscore.corpus.feed import Feed, Role
+from mtscore.corpus.headings import fold
 from mtscore.corpus.limits import MOST_SYSTEMS
 from mtscore.corpus.roles import Named, Opening
 from mtscore.corpus.tables.layout import Layout, find_layout, recognizer
 from mtscore.corpus.tables.long import long_feeds
 from mtscore.corpus.tables.opening import open_rows
-from mtscore.corpus.tables.rows import PIECE_ROWS, ROW, Rows, cell
+from mtscore.corpus.tables.rows import PIECE_ROWS, ROW, Rows, cell, quoted
 from mtscore.corpus.tables.segments import runs_of
 from mtscore.errors import InputError
 
@@ -37,6 +39,8 @@ def table_feeds(named: Named, opening: Opening) -> list[Feed]:
         raise rows.no_rows()
     layout = find_layout(rows, first.head(PIECE_ROWS), opening)
     pieces = _segment_rows(rows, chain([first], rows.pieces), layout, is_alone=len(opening.files) == 1)
+    for place in layout.languages:
+        pieces = _of_one_language(rows, pieces, place)
     if layout.system is not None:
         return long_feeds(named, opening, rows, pieces, layout)
     if sum(column.role is Role.SYSTEM for column in layout.columns.values()) > MOST_SYSTEMS:
@@ -60,6 +64,22 @@ def _check_order(name: str, ids: list[str | None], earlier: dict[str, list[str]]
                 "Sort both in the same way."
             )
     earlier[name] = own
+
+
+def _of_one_language(rows: Rows, pieces: Iterator[pl.DataFrame], place: int) -> Iterator[pl.DataFrame]:
+    """One score over several languages would be none of theirs, and all would get the first one's tokenizer."""
+    heading, seen = rows.headings[place], {}
+    for piece in pieces:
+        for row, language in piece.filter(piece[cell(place)].is_first_distinct()).select(ROW, cell(place)).iter_rows():
+            if fold(language or ""):
+                seen[fold(language)] = quoted(language)
+            if len(seen) > 1:
+                raise rows.error(
+                    row,
+                    f"{heading!r} changes from {' to '.join(seen.values())}. Give each language a table of its own. "
+                    f"To score them together, with one tokenizer, add --label-column {shlex.quote(heading)}.",
+                )
+        yield piece
 
 
 def _segment_rows(

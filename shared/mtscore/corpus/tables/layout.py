@@ -8,7 +8,18 @@ from dataclasses import dataclass
 import polars as pl
 
 from mtscore.corpus.feed import DOCUMENT, Column, Role
-from mtscore.corpus.headings import DOCUMENTS, NO_TEXT, OUTPUT, REFERENCE, SEGMENT, SOURCE, SYSTEM, TARGET, fold
+from mtscore.corpus.headings import (
+    DOCUMENTS,
+    LANGUAGE,
+    NO_TEXT,
+    OUTPUT,
+    REFERENCE,
+    SEGMENT,
+    SOURCE,
+    SYSTEM,
+    TARGET,
+    fold,
+)
 from mtscore.corpus.languages import primary, split_pair
 from mtscore.corpus.roles import Opening
 from mtscore.corpus.tables.rows import Recognizer, Rows, cell, quoted
@@ -31,6 +42,8 @@ class Layout:
     system: int | None
     """A long table's column of system names."""
     segment: int | None
+    languages: list[int]
+    """Those that name each row's language, unless one of them is a label."""
 
 
 def recognizer(opening: Opening) -> Recognizer:
@@ -87,6 +100,8 @@ def find_layout(rows: Rows, sample: pl.DataFrame, opening: Opening) -> Layout:
     labels = {at: key or fold(headings[at]) for at, key in labels.items()}
     for key, usual in _LABELS.items():
         labels |= dict.fromkeys(free.named(usual) if key not in labels.values() else [], key)
+    is_labelled = any(LANGUAGE.fullmatch(fold(headings[at])) for at in labels)
+    languages = [] if is_labelled else free.like(LANGUAGE)
     free.like(NO_TEXT)
 
     if not outputs:
@@ -117,19 +132,21 @@ def find_layout(rows: Rows, sample: pl.DataFrame, opening: Opening) -> Layout:
     columns |= {at: Column(Role.REFERENCE, headings[at]) for at in references}
     columns |= {at: Column(Role.SYSTEM, name) for at, name in outputs.items()}
     columns |= {at: Column(Role.LABEL, key) for at, key in labels.items()}
-    return Layout(columns, system[0] if system and len(outputs) == 1 else None, segment[0] if segment else None)
+    is_long = system and len(outputs) == 1
+    return Layout(columns, system[0] if is_long else None, segment[0] if segment else None, languages)
 
 
 def _usual_outputs(rows: Rows, sample: pl.DataFrame, free: _Headings, *, has_target: bool) -> dict[int, str]:
     """The columns with a usual name for outputs, or else all that hold text. One `hypothesis` gets its file's name."""
     usual = free.like(OUTPUT)
     others = [at for at in free.free if not _all_match(sample[cell(at)], f"({_NUMBER})|({_NESTED})")]
-    if not usual and not has_target:
-        return {at: rows.headings[at] for at in others}
-    if others:
-        names = ", ".join(rows.headings[at] for at in others)
+    if usual or has_target:
+        outputs = {at: rows.headings[at] * (len(usual) > 1) for at in usual}
+    else:
+        outputs = {at: rows.headings[at] for at in others if (sample[cell(at)].str.strip_chars() != "").any()}
+    if names := ", ".join(rows.headings[at] for at in others if at not in outputs):
         log.warning("Ignoring these columns of %s: %s. --output-column chooses the systems.", rows.file.name, names)
-    return {at: rows.headings[at] * (len(usual) > 1) for at in usual}
+    return outputs
 
 
 def _all_match(cells: pl.Series, pattern: str) -> bool:

@@ -71,7 +71,7 @@ def select_outputs(store: Store, jobs: Sequence[Job], by: str | None = None, met
         needed = selector.metrics or list(summary.metrics)[:1]
         candidates, lacking = load_candidates(store, job, read_metrics(store, job, needed)), []
     # `translate` stores a line on which a service failed as a blank one, and accepts no blank translation.
-    picks = selector.choose(candidates.without_blanks() if "services" in job.result else candidates)
+    picks = selector.choose(candidates.without_blanks() if job.spec.get("blank_is_missing") else candidates)
     comparison = study.compare({} if lacking else given) if study and judged else None
     notices = [*(study.notices if study else ()), *_warnings(job, selector, summary.systems, picks, judged=judged)]
     if skipped := len({each.line for each in skipped_lines(store, job)}):

@@ -97,4 +97,5 @@ def _amend(
             described = {"name": name, "signature": f"{name}|of:chrf", "higher_is_better": True, "bounded": True}
             save_outside_metric(store, job, described, scores[metric], merge=False)
     with amending(store, job.id) as connection:
-        connection.execute(update(JOBS).filter_by(id=job.id).values(result=job.result | {"services": services}))
+        amended = {"result": job.result | {"services": services}, "spec": job.spec | {"blank_is_missing": True}}
+        connection.execute(update(JOBS).filter_by(id=job.id).values(amended))
