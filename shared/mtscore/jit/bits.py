@@ -30,23 +30,28 @@ Typed = tuple[Any, Callable[..., Any]]
 _intrinsic: Callable[[Callable[..., Typed]], Callable[..., Any]] = intrinsic
 
 
-def _load_window(context: Any, builder: Any, array_type: Any, array: Any, start: Any, lanes: int) -> Any:
+def window_at(context: Any, builder: Any, array_type: Any, array: Any, start: Any, window: Any) -> Any:
+    """A pointer to a vector of an array's items."""
     fields = context.make_array(array_type)(context, builder, array)
     if context.enable_boundscheck:
-        for index in (start, builder.add(start, _I64(lanes - 1))):
+        for index in (start, builder.add(start, _I64(window.count - 1))):
             cgutils.do_boundscheck(context, builder, index, fields.nitems)
+    return builder.bitcast(builder.gep(fields.data, [start]), window.as_pointer())
+
+
+def _load_window(context: Any, builder: Any, array_type: Any, array: Any, start: Any, lanes: int) -> Any:
     window = ir.VectorType(_I32, lanes)
-    return builder.load(builder.bitcast(builder.gep(fields.data, [start]), window.as_pointer()), align=4, typ=window)
+    return builder.load(window_at(context, builder, array_type, array, start, window), align=4, typ=window)
 
 
-def _broadcast(builder: Any, value: Any, lanes: int) -> Any:
-    zeros = ir.VectorType(_I32, lanes)([0] * lanes)
-    return builder.shuffle_vector(builder.insert_element(zeros, value, _I32(0)), zeros, zeros)
+def broadcast(builder: Any, value: Any, lanes: int) -> Any:
+    empty, first = ir.VectorType(value.type, lanes)(None), ir.VectorType(_I32, lanes)(None)
+    return builder.shuffle_vector(builder.insert_element(empty, value, _I32(0)), empty, first)
 
 
 def _first_lanes(builder: Any, window: Any, count: Any) -> Any:
     lane_numbers = window.type(list(range(TEXT_WINDOW)))
-    wanted = builder.icmp_signed("<", lane_numbers, _broadcast(builder, count, TEXT_WINDOW))
+    wanted = builder.icmp_signed("<", lane_numbers, broadcast(builder, count, TEXT_WINDOW))
     return builder.select(wanted, window, window.type([0] * TEXT_WINDOW))
 
 
@@ -71,7 +76,7 @@ def equal_mask(_typing: Any, symbols: Any, start: Any, symbol: Any) -> Typed:
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         window = _load_window(context, builder, symbols, args[0], args[1], MASK_WINDOW)
-        return builder.bitcast(builder.icmp_unsigned("==", window, _broadcast(builder, args[2], MASK_WINDOW)), _I64)
+        return builder.bitcast(builder.icmp_unsigned("==", window, broadcast(builder, args[2], MASK_WINDOW)), _I64)
 
     return types.uint64(symbols, types.int64, types.uint32), generate
 

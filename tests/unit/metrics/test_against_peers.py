@@ -83,11 +83,25 @@ def test_transcripts_of_thousands_of_words(words):
 def test_cer_when_the_best_path_strays_far_from_the_diagonal(seed):
     chance = random.Random(seed)
     start, middle, end = (
-        "".join(chance.choices("abcdefgh", k=chance.randint(*k))) for k in [(100, 400), (600, 900), (100, 400)]
+        "".join(chance.choices("abcdefgh", k=chance.randint(*k))) for k in [(100, 500), (950, 1400), (100, 500)]
     )
     texts = [start + middle], [middle + end]
     hypothesis, reference = texts[seed % 2], texts[1 - seed % 2]
     assert oracles.ours("cer", hypothesis, [reference])[0] == close_to(100 * jiwer.cer(reference, hypothesis))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_wer_of_many_segments_of_unlike_lengths(seed):
+    """They share the lanes of a vector, and lie on both sides of the lengths at which the method changes."""
+    chance = random.Random(seed)
+    vocabulary = [f"w{number}" for number in range([2, 40, 3000][seed % 3])]
+    lengths = [1, 63, 64, 65, 66, 127, 128, 129, 200, 1023, 1024, 1025, 1100]
+    bases = [chance.choices(vocabulary, k=chance.choice(lengths)) for _ in range(60 + seed)]
+    references = [" ".join(words) for words in bases]
+    hypotheses = [" ".join(edited(chance.choice([words, *bases[:1]]), [*vocabulary, "new"], chance)) for words in bases]
+    expected = close_to([100 * jiwer.wer(*pair) for pair in zip(references, hypotheses, strict=True)])
+    assert mtscore.score(hypotheses, references, "wer").segments["wer"].tolist() == expected
+    assert mtscore.Scorer(references, "wer").score(hypotheses).segments["wer"].tolist() == expected
 
 
 @given(corpora)

@@ -8,12 +8,16 @@ import numpy as np
 
 from mtscore.jit import inline, kernel, subroutine
 from mtscore.jit.bits import ALL, NONE, ONE, TOP_BIT, count_ones, equal_mask, low_bits, signed
+from mtscore.jit.lanes import Lanes, load, store, where
 from mtscore.metrics.arrays import Flags, Integers, Masks, Sequences, Symbols
 from mtscore.metrics.bounds import longest_run
 
 Mask = np.uint64
 
 _LEAST_SLACK = 128
+_LANES = 16
+_MOST_ROWS_IN_LANES = 1024  # Longer pairs gain more from a band, and seldom come enough at once to fill the lanes.
+_PAIR, _FIRST_ROW, _ROWS, _FIRST_COLUMN, _COLUMNS = range(5)  # the fields of a pair that waits for a lane
 
 
 @inline
@@ -50,11 +54,11 @@ def _rise(rises: Mask, falls: Mask, columns: int) -> int:
 
 
 @inline
-def _distance_in_one_mask(hypothesis: Symbols, symbols: Symbols, start: int, length: int) -> int:
+def _distance_in_one_mask(longer: Symbols, symbols: Symbols, start: int, length: int) -> int:
     rises, falls = ALL, NONE
-    for symbol in hypothesis:
+    for symbol in longer:
         rises, falls, _, _, _ = next_row(equal_mask(symbols, start, symbol), rises, falls, ONE, NONE)
-    return len(hypothesis) + _rise(rises, falls, length)
+    return len(longer) + _rise(rises, falls, length)
 
 
 @inline
@@ -71,54 +75,128 @@ def _count_entries(symbols: Symbols) -> int:
     return signed(highest) + 1
 
 
+@inline
+def _mark(strip: Symbols, places: Masks) -> None:
+    """Say where in up to 128 columns each symbol stands."""
+    for at in range(np.uint64(len(strip))):
+        places[_entry(strip[at]), at >> np.uint64(6)] |= ONE << (np.uint64(at) & TOP_BIT)
+
+
+@inline
+def _unmark(strip: Symbols, places: Masks) -> None:
+    for symbol in strip:
+        places[_entry(symbol), 0] = places[_entry(symbol), 1] = NONE
+
+
 @subroutine
-def _distance_in_band(hypothesis: Symbols, reference: Symbols, slack: int, carries: Flags, places: Masks) -> int:
-    """Sweep 128 reference columns at a time down the rows within `slack` of the diagonals between the two corners.
+def _distance_in_band(longer: Symbols, shorter: Symbols, slack: int, carries: Flags, places: Masks) -> int:
+    """Sweep 128 columns of `shorter` at a time down the rows within `slack` of the diagonals between the two corners.
 
     `places` says where in those columns each symbol stands, and `carries` holds their right edge for the next 128.
     Outside the band each step costs one, so the result is the cost of a real path, and none in the band is cheaper.
     """
-    distance = rows = len(hypothesis)
-    above, below = slack + max(len(reference) - rows, 0), slack + max(rows - len(reference), 0)
+    distance = rows = len(longer)
+    above, below = slack, slack + rows - len(shorter)
     for row in range(np.uint64(rows)):
         carries[row] = 1
-    for column in range(0, len(reference), 128):
-        strip = reference[column : column + 128]
-        for at in range(np.uint64(len(strip))):
-            places[_entry(strip[at]), at >> np.uint64(6)] |= ONE << (np.uint64(at) & TOP_BIT)
+    for column in range(0, len(shorter), 128):
+        strip = shorter[column : column + 128]
+        _mark(strip, places)
         rises, falls, far_rises, far_falls = ALL, NONE, ALL, NONE
         for row in range(np.uint64(max(column - above, 0)), np.uint64(min(column + 128 + below, rows))):
-            entry, carry = _entry(hypothesis[row]), np.uint64(carries[row])
+            entry, carry = _entry(longer[row]), np.uint64(carries[row])
             rises, falls, grows, shrinks, _ = next_row(places[entry, 0], rises, falls, carry & ONE, carry >> ONE)
             grew, shrank = grows >> TOP_BIT, shrinks >> TOP_BIT
             far_rises, far_falls, grows, shrinks, _ = next_row(places[entry, 1], far_rises, far_falls, grew, shrank)
             carries[row] = (grows >> TOP_BIT) | (shrinks >> TOP_BIT << ONE)
         distance += _rise(rises, falls, len(strip)) + _rise(far_rises, far_falls, len(strip) - 64)
-        for symbol in strip:
-            places[_entry(symbol), 0] = places[_entry(symbol), 1] = NONE
+        _unmark(strip, places)
     return distance
+
+
+@inline
+def _sweep_lanes(rows: int, heights: Lanes, equal: Masks, carries: Masks) -> tuple[Lanes, Lanes]:
+    """Advance each lane's 64 columns. Returns the rises and falls of its own last row, which `heights` gives."""
+    falls = last_falls = heights & NONE
+    rises = last_rises = ~falls
+    for row in range(rows):
+        at = row * _LANES
+        carry = load(carries, at, _LANES)
+        rises, falls, grows, shrinks, _ = next_row(load(equal, at, _LANES), rises, falls, carry & ONE, carry >> ONE)
+        store(carries, at, (grows >> TOP_BIT) | (shrinks >> TOP_BIT << ONE))
+        is_other = heights ^ (row + 1)
+        last_rises, last_falls = where(is_other, last_rises, rises), where(is_other, last_falls, falls)
+    return last_rises, last_falls
+
+
+@kernel
+def _distances_in_lanes(symbols: Symbols, waiting: Integers, places: Masks, space: Masks, distances: Integers) -> None:
+    """Pairs of like size each get a lane, and are swept together, 64 columns at a time."""
+    equal, carries, edge = space[0], space[1], space[2]
+    for first in range(0, len(waiting), _LANES):
+        group, rows, columns = waiting[first : first + _LANES], 0, 0
+        for lane in range(len(group)):
+            edge[lane] = distances[group[lane, _PAIR]] = group[lane, _ROWS]
+            rows, columns = max(rows, group[lane, _ROWS]), max(columns, group[lane, _COLUMNS])
+        heights = load(edge, 0, _LANES)
+        for row in range(rows):
+            store(carries, row * _LANES, heights & NONE | ONE)
+        for column in range(0, columns, 64):
+            for lane in range(len(group)):
+                shorter = symbols[group[lane, _FIRST_ROW] :][: group[lane, _ROWS]]
+                strip = symbols[group[lane, _FIRST_COLUMN] :][column : min(column + 64, group[lane, _COLUMNS])]
+                _mark(strip, places)
+                for row in range(np.uint64(len(shorter) if len(strip) else 0)):
+                    equal[row * np.uint64(_LANES) + np.uint64(lane)] = places[_entry(shorter[row]), 0]
+                _unmark(strip, places)
+            rises, falls = _sweep_lanes(rows, heights, equal, carries)
+            store(edge, 0, rises)
+            store(edge, _LANES, falls)
+            for lane in range(len(group)):
+                distances[group[lane, _PAIR]] += _rise(edge[lane], edge[_LANES + lane], group[lane, _COLUMNS] - column)
 
 
 @kernel
 def _distances(
-    symbols: Symbols, bounds: Integers, pairs: Integers, carries: Flags, places: Masks, distances: Integers
-) -> None:
-    """A narrow band gives a distance, and that says how wide a band must be to hold any cheaper path (Ukkonen 1985)."""
+    symbols: Symbols,
+    bounds: Integers,
+    pairs: Integers,
+    carries: Flags,
+    places: Masks,
+    waiting: Integers,
+    distances: Integers,
+) -> int:
+    """Of the short and the long pairs. The others are listed in `waiting`, and their number is returned.
+
+    A narrow band gives a distance, and that says how wide a band must be to hold any cheaper path (Ukkonen 1985).
+    """
+    count = 0
     for pair in range(len(pairs)):
-        said, said_end, start, end = differing_spans(symbols, bounds, pairs[pair, 0], pairs[pair, 1])
-        hypothesis, reference = symbols[said:said_end], symbols[start:end]
-        if len(reference) <= 64:
-            distances[pair] = _distance_in_one_mask(hypothesis, symbols, start, len(reference))
-            continue
-        slack = _LEAST_SLACK + len(reference) // 64
-        distances[pair] = _distance_in_band(hypothesis, reference, slack, carries, places)
-        needed = (distances[pair] - abs(len(reference) - len(hypothesis))) // 2
-        if needed > slack:
-            distances[pair] = _distance_in_band(hypothesis, reference, needed, carries, places)
+        start, end, other, other_end = differing_spans(symbols, bounds, pairs[pair, 0], pairs[pair, 1])
+        if end - start > other_end - other:
+            start, end, other, other_end = other, other_end, start, end
+        shorter, longer = symbols[start:end], symbols[other:other_end]
+        if len(shorter) <= 64:
+            distances[pair] = _distance_in_one_mask(longer, symbols, start, len(shorter))
+        elif len(shorter) <= _MOST_ROWS_IN_LANES:
+            entry, count = waiting[count], count + 1
+            entry[_PAIR], entry[_FIRST_ROW], entry[_FIRST_COLUMN] = pair, start, other
+            entry[_ROWS], entry[_COLUMNS] = len(shorter), len(longer)
+        else:
+            slack = _LEAST_SLACK + len(shorter) // 64
+            distances[pair] = _distance_in_band(longer, shorter, slack, carries, places)
+            needed = (distances[pair] - (len(longer) - len(shorter))) // 2
+            if needed > slack:
+                distances[pair] = _distance_in_band(longer, shorter, needed, carries, places)
+    return count
 
 
 def edit_distances(lines: Sequences, pairs: Integers) -> Integers:
     longest, distances = longest_run(lines.bounds), np.empty(len(pairs), np.int64)
     entries = _count_entries(lines.symbols[: lines.bounds[-1]]) if longest > 64 else 0
-    _distances(*lines, pairs, np.empty(longest, np.uint8), np.zeros((entries, 2), np.uint64), distances)
+    places, waiting = np.zeros((entries, 2), np.uint64), np.empty((len(pairs), _COLUMNS + 1), np.int64)
+    if count := _distances(*lines, pairs, np.empty(longest, np.uint8), places, waiting, distances):
+        space = np.empty((3, min(longest, _MOST_ROWS_IN_LANES) * _LANES), np.uint64)
+        by_size = waiting.take(waiting[:count, _COLUMNS].argsort(), axis=0)
+        _distances_in_lanes(lines.symbols, by_size, places, space, distances)
     return distances

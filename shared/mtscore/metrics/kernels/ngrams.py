@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mtscore.jit import inline, subroutine
-from mtscore.jit.bits import ALL, NONE, ONE, count_ones, equal_mask, low_bits, signed
+from mtscore.jit.bits import NONE, ONE, count_ones, equal_mask, low_bits, signed
+from mtscore.jit.lanes import lane_numbers, load, running_and, store, where
 from mtscore.metrics.arrays import Integers, Masks, Narrow, Sequences, Symbols
 from mtscore.metrics.bounds import longest_run
 from mtscore.metrics.text.tokens import HASH_FACTOR
@@ -18,6 +19,7 @@ ORDERS = 6
 BLOCK = 64 - (ORDERS - 1)
 """Reference positions per mask. The rest of its 64 bits see the end of the n-grams that start in the block."""
 
+_LANES = 8  # The orders, rounded up to fill a vector.
 # Masks cost hypothesis × blocks steps. A table costs about as much as this many steps per symbol of either line.
 _TABLE_COST = 6
 
@@ -35,9 +37,9 @@ class Workspace(NamedTuple):
     def for_lines(cls, lines: Sequences) -> "Workspace":
         longest = longest_run(lines.bounds)
         return cls(
-            np.empty((longest // BLOCK + 1, ORDERS), np.uint64),
-            np.empty(longest + ORDERS, np.uint64),
-            np.empty((longest, ORDERS), np.uint64),
+            np.empty((longest // BLOCK + 1, _LANES), np.uint64),
+            np.empty(longest + _LANES, np.uint64),
+            np.empty((longest, _LANES), np.uint64),
             np.empty(4 * longest, np.uint64),
             np.empty(4 * longest, np.int32),
             np.empty(2 * longest, np.int32),
@@ -45,39 +47,27 @@ class Workspace(NamedTuple):
 
 
 @inline
-def _take_first(found: np.uint64, free: np.uint64, unmatched: Masks, order: int) -> np.uint64:
-    """Take the first free place among `found`, unless an earlier block matched this n-gram. Returns those left."""
-    waiting = unmatched[order]
-    places: np.uint64 = found & free & waiting
-    unmatched[order] = NONE if places else waiting
-    return free ^ (places & (NONE - places))
-
-
-@inline
 def _match_by_masks(hypothesis: Symbols, symbols: Symbols, start: int, length: int, space: Workspace) -> None:
-    """An n-gram is found where each of its symbols is, shifted back by its place. The six orders stay in registers."""
-    places = space.places
+    """An n-gram is found where each of its symbols is, shifted back by its place. Each order has a lane.
+
+    It takes the first of those places that is free, unless an earlier block has matched it.
+    """
+    places, orders = space.places, lane_numbers(_LANES)
+    nothing = orders & NONE
     for at in range(len(hypothesis)):
-        for order in range(ORDERS):
-            space.unmatched[at, order] = ALL
-    for order in range(ORDERS):
-        places[len(hypothesis) + order] = NONE
+        store(space.unmatched, at * _LANES, ~nothing)
+    store(places, len(hypothesis), nothing)
     for block in range((length + BLOCK - 1) // BLOCK):
         inside = low_bits(length - block * BLOCK)
         for at in range(len(hypothesis)):
             places[at] = equal_mask(symbols, start + block * BLOCK, hypothesis[at]) & inside
-        free1 = free2 = free3 = free4 = free5 = free6 = starts = inside & low_bits(BLOCK)
+        free = starts = nothing | (inside & low_bits(BLOCK))
         for at in range(len(hypothesis)):
-            unmatched, found = space.unmatched[at], places[at]
-            free1, found = _take_first(found, free1, unmatched, 0), found & (places[at + 1] >> 1)
-            free2, found = _take_first(found, free2, unmatched, 1), found & (places[at + 2] >> 2)
-            free3, found = _take_first(found, free3, unmatched, 2), found & (places[at + 3] >> 3)
-            free4, found = _take_first(found, free4, unmatched, 3), found & (places[at + 4] >> 4)
-            free5, found = _take_first(found, free5, unmatched, 4), found & (places[at + 5] >> 5)
-            free6 = _take_first(found, free6, unmatched, 5)
-        taken = space.taken[block]
-        taken[0], taken[1], taken[2] = starts ^ free1, starts ^ free2, starts ^ free3
-        taken[3], taken[4], taken[5] = starts ^ free4, starts ^ free5, starts ^ free6
+            waiting = load(space.unmatched, at * _LANES, _LANES)
+            found = running_and(load(places, at, _LANES) >> orders) & waiting & free
+            store(space.unmatched, at * _LANES, where(found, nothing, waiting))
+            free = free ^ (found & (NONE - found))
+        store(space.taken, block * _LANES, starts ^ free)
 
 
 @inline
