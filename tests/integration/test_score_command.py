@@ -201,7 +201,14 @@ def test_the_first_run_compiles_what_it_needs_even_with_no_home_to_write_in(site
     assert b"Compiling kernels" in notices()
     assert notices() == b""
     compiled = {path.name.partition(".")[0] for path in (site.folder / "tmp").rglob("*.nbi")}
-    assert compiled == {"text", "splitter", "tokens", "levenshtein"}
+    assert compiled == {"batch", "bounds", "text", "splitter", "tokens", "levenshtein"}
+
+
+def test_compile_leaves_nothing_for_a_job_on_real_text_to_compile(site, data):
+    wmt, cache = data / "wmt24-en-cs", site.folder / "kernels"
+    site.run("compile", cache=cache)
+    job = ["-r", wmt / "reference.txt", wmt / "systems", "-m", ALL_METRICS, "--batch-size", 200]
+    assert "Compiling" not in site.run("score", *job, cache=cache).stderr
 
 
 def test_the_demo_runs_and_keeps_nothing(site):

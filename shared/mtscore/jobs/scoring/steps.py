@@ -104,7 +104,8 @@ def _total(store: Store, job: Job, _part: int) -> Outcome:
 
 
 def warm_up() -> None:
-    score_systems({"a": ["a"], "b": ["b"]}, ["a"], METRICS)
+    """Entities and long lines have kernels of their own."""
+    score_systems({"a": ["&amp;"], "b": ["b" * 100]}, ["a" * 100], METRICS)
 
 
 STEPS = {
