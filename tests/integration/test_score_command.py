@@ -113,7 +113,7 @@ def test_a_terminal_gets_a_progress_bar_and_a_table_that_fits(site):
     assert "of 1,800 pairs" in bar
     assert "/s, 0:00:" in bar
     assert max(map(len, table.splitlines())) <= 80
-    assert table.count("system0") == 2
+    assert table.count("\nsystem0") == 2
 
 
 def test_systems_may_come_from_standard_input_and_pipes(site):
@@ -149,7 +149,7 @@ def test_other_encodings_and_normalisation_are_told(site):
         ("a\nb\nc\n".encode("utf-16-le"), [], "--encoding utf-16"),
         pytest.param(b"a\n" + b"b" * 200_001 + b"\nc\n", [], "hyp.txt, line 2, is longer than 200,000", id="long"),
         (b"a\nb\nc\n", ["missing.txt"], "Cannot read missing.txt: No such file"),
-        (b"a\nb\nc\n", ["all=."], "Cannot read .: Is a directory"),
+        (b"a\nb\nc\n", ["--source", "."], "Cannot read .: Is a directory"),
         (b"a\nb\nc\n", ["hyp=ref.txt"], "hyp.txt and ref.txt are both named 'hyp'"),
         (b"a\nb\nc\n", ["-m", "bleu,meteor"], "Unknown metric 'meteor'"),
         (b"a\nb\nc\n", ["--encoding", "klingon"], "Unknown encoding 'klingon'"),
