@@ -18,6 +18,10 @@ from mtscore.metrics.text.vocabulary import Vocabulary
 
 Splitting = Callable[[Text], Tokens]
 
+# Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it would hand each batch's arrays
+# back to the system, and the page faults of getting them again take up to half of a batch's time.
+np.empty(30 << 20, np.uint8)
+
 
 class ReferenceCounts(NamedTuple):
     """How often n-grams occur in the references of the whole corpus, which NIST needs."""

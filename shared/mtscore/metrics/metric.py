@@ -74,7 +74,7 @@ def exact_sum(statistics: Integers) -> NDArray[np.object_]:
     if len(statistics) == 1:
         return np.asarray(statistics[0], object)
     if statistics.max() < (1 << 63) // len(statistics):
-        return np.asarray(statistics.sum(axis=0), object)
+        return np.asarray(np.einsum("i...->...", statistics, dtype=np.int64), object)  # `sum` is slow on few fields.
     return np.asarray(exact_sum(statistics >> 32) * (1 << 32) + exact_sum(statistics & 0xFFFFFFFF), object)
 
 

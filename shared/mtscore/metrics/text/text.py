@@ -99,9 +99,9 @@ def _drop_spaces(
         kept_bounds[line + 1] = count
 
 
-def _encode(text: str) -> Symbols:
-    """Of a text that is not empty. Beyond Latin-1, NumPy is three times as fast as the codec."""
-    return np.array([text]).view(np.uint32)
+def _encode(text: str, padding: int = 0) -> Symbols:
+    """The result must not be empty. Beyond Latin-1, NumPy is three times as fast as the codec."""
+    return np.array([text], (np.str_, len(text) + padding)).view(np.uint32)
 
 
 def _decode(points: memoryview) -> str:
@@ -116,9 +116,7 @@ class Text:
 
     @classmethod
     def of(cls, lines: Sequence[str]) -> "Text":
-        return cls(
-            _encode("".join([*lines, " " * MASK_WINDOW])), bounds_of(np.fromiter(map(len, lines), np.int64, len(lines)))
-        )
+        return cls(_encode("".join(lines), MASK_WINDOW), bounds_of(np.fromiter(map(len, lines), np.int64, len(lines))))
 
     def __str__(self) -> str:
         """All lines, with nothing between them."""
