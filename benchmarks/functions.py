@@ -97,7 +97,7 @@ def _sampled_peers(metric, corpus):
     whole = _characters([said, *corpus.references])
     for name in _peers(metric, said[:500], [lines[:500] for lines in corpus.references], corpus.language):
         budget = {"werx": 5e6, "RapidFuzz": 5e6}.get(
-            name, 6e4 if metric != "ter" else 1e3 if corpus.language.endswith("zh") else 2e4
+            name, 6e4 if metric != "ter" else 5e3 if corpus.language.endswith("zh") else 2e5
         )
         count = int(len(said) * budget / whole) + 1
         if metric == "ter" and whole / len(said) > 1e4:
