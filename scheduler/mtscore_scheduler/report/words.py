@@ -19,13 +19,13 @@ def count_words(batches: Iterable[Texts], options: Options) -> tuple[Integers, l
     rows: dict[str, int] = {}
     lengths, counts, references = [], np.zeros((0, 0), np.int64), 0
     for texts in batches:
-        batch, references = Batch(texts.references, texts.systems, options), len(texts.references)
+        batch, references = Batch.of(texts.references, texts.systems, options), len(texts.references)
         words, files = batch.words, references + len(texts.systems)
         lengths.append(words.lengths[::files])
         numbers = words.symbols[: words.bounds[-1]]
         firsts = np.flatnonzero(numbers == np.arange(len(numbers)))
         row_of = np.zeros(len(numbers), np.int64)
-        row_of[firsts] = [rows.setdefault(word, len(rows)) for word in batch.tokens.spell(firsts).split(" ")[:-1]]
+        row_of[firsts] = [rows.setdefault(word, len(rows)) for word in batch.tokens.spell(firsts).lines()]
         if len(rows) > len(counts):
             counts = np.pad(counts, [(0, 2 * len(rows) - len(counts)), (0, files - counts.shape[1])])
         np.add.at(counts, (row_of[numbers], np.repeat(np.arange(len(words.lengths)) % files, words.lengths)), 1)

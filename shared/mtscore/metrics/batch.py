@@ -46,30 +46,33 @@ class Batch:
     """Lines are laid out segment by segment: its references, then its hypotheses. Each form is made once."""
 
     def __init__(
-        self,
+        self, text: Text, references: int, systems: int, options: Options, counts: ReferenceCounts | None = None
+    ) -> None:
+        self.options, self.reference_counts = options, counts
+        self.longest_line = longest_run(text.bounds)
+        text, composed = text.composed() if options.normalize is Normalization.NFC else (text, [])
+        self.text = text.lowered if options.lowercase else text
+        self._lines_per_segment = references + systems
+        lines = np.arange(len(text.bounds) - 1).reshape(-1, self._lines_per_segment)
+        self._composed = {line // self._lines_per_segment for line in composed}
+        self._indexed: dict[Splitting | None, tuple[Vocabulary, Sequences]] = {}
+        self.hypotheses: Integers = lines[:, references:].copy()
+        """The line of each segment and system."""
+        self.given_references: Integers = lines[:, :references].copy()
+        """The line of each segment and reference, blank or not."""
+
+    @staticmethod
+    def of(
         references: Sequence[Sequence[str]],
         systems: Sequence[Sequence[str]],
         options: Options,
-        reference_counts: ReferenceCounts | None = None,
-    ) -> None:
-        self.options = options
-        self.reference_counts = reference_counts
+        counts: ReferenceCounts | None = None,
+    ) -> "Batch":
         columns = [*references, *systems]
         interleaved = [""] * (len(columns) * len(columns[0]))
         for index, column in enumerate(columns):
             interleaved[index :: len(columns)] = column
-        text = Text.of(interleaved)
-        self.longest_line = longest_run(text.bounds)
-        text, composed = text.composed() if options.normalize is Normalization.NFC else (text, [])
-        self.text = text.lowered if options.lowercase else text
-        lines = np.arange(len(text.bounds) - 1).reshape(-1, len(columns))
-        self._lines_per_segment = len(columns)
-        self._composed = {line // len(columns) for line in composed}
-        self._vocabularies: dict[Splitting | None, Vocabulary] = {}
-        self.hypotheses: Integers = lines[:, len(references) :].copy()
-        """The line of each segment and system."""
-        self.given_references: Integers = lines[:, : len(references)].copy()
-        """The line of each segment and reference, blank or not."""
+        return Batch(Text.of(interleaved), len(references), len(systems), options, counts)
 
     @property
     def composed_segments(self) -> int:
@@ -135,12 +138,13 @@ class Batch:
         """For a metric with a tokenizer of its own."""
         return splitting(self.text).numbered(self._lines_per_segment)
 
-    def vocabulary(self, splitting: Splitting | None = None) -> Vocabulary:
-        """That of `segment_words` or `words_by`, kept for the batches that continue this one."""
-        if splitting not in self._vocabularies:
+    def words_followed_by(self, more: Tokens, splitting: Splitting | None = None) -> Sequences:
+        """Its own words, which it indexes once, and then more. Those that it lacks share a number."""
+        if splitting not in self._indexed:
             tokens = splitting(self.text) if splitting else tokenize(self.text, self.options.tokenize)
-            self._vocabularies[splitting] = Vocabulary.of(tokens)
-        return self._vocabularies[splitting]
+            self._indexed[splitting] = (vocabulary := Vocabulary()), vocabulary.number(tokens, adding=True)
+        vocabulary, words = self._indexed[splitting]
+        return in_succession(words, vocabulary.number(more, adding=False))
 
 
 class ContinuedBatch(Batch):
@@ -150,7 +154,7 @@ class ContinuedBatch(Batch):
     """
 
     def __init__(self, kept: Batch, systems: Sequence[Sequence[str]]) -> None:
-        self._kept, self._added = kept, Batch([], systems, kept.options)
+        self._kept, self._added = kept, Batch.of([], systems, kept.options)
         self.options, self.reference_counts = kept.options, kept.reference_counts
         self.longest_line, self._composed = self._added.longest_line, kept._composed | self._added._composed
         self.given_references = kept.given_references
@@ -167,11 +171,11 @@ class ContinuedBatch(Batch):
 
     @lazy
     def segment_words(self) -> Sequences:
-        return self._kept.vocabulary().continued(self._added.tokens)
+        return self._kept.words_followed_by(self._added.tokens)
 
     @lazy
     def characters(self) -> Sequences:
         return in_succession(self._kept.characters, self._added.characters)
 
     def words_by(self, splitting: Splitting) -> Sequences:
-        return self._kept.vocabulary(splitting).continued(splitting(self._added.text))
+        return self._kept.words_followed_by(splitting(self._added.text), splitting)

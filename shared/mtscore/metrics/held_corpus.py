@@ -137,7 +137,7 @@ def _batches(
     runs = _cut_runs([*references, *(systems or references[:1])], size)  # With room for a system to come.
     counts = _count_references(references, runs, options) if is_counted else [None] * len(runs)
     for run, counted in zip(runs, counts, strict=True):
-        yield run, Batch([each[run] for each in references], [each[run] for each in systems], options, counted)
+        yield run, Batch.of([each[run] for each in references], [each[run] for each in systems], options, counted)
 
 
 def _cut_runs(columns: list[list[str]], characters: int) -> list[slice]:
@@ -150,7 +150,7 @@ def _cut_runs(columns: list[list[str]], characters: int) -> list[slice]:
 
 
 def _count_references(references: list[list[str]], runs: list[slice], options: Options) -> Iterable[ReferenceCounts]:
-    split = [split_references([lines[run] for lines in references], options, 1) for run in runs]
+    split = [split_references(Batch.of([lines[run] for lines in references], [], options), 1) for run in runs]
     tokens = sum(len(routes) for routes, _ in split)
     all_routes = [routes for routes, _ in split]
     answers = count_partition((split.pop(0)[1][0] for _ in runs), tokens)

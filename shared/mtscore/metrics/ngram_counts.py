@@ -5,18 +5,19 @@ prefixes stay together. `count_partition` counts one partition's parcels from al
 batch's answers back in the order of its positions.
 """
 
-import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from mtscore.jit import kernel
-from mtscore.metrics.arrays import Integers, Narrow, Symbols
+from mtscore.jit.bits import signed
+from mtscore.metrics.arrays import Integers, Narrow, Symbols, read_only
 from mtscore.metrics.batch import Batch, ReferenceCounts
 from mtscore.metrics.options import Options, Tokenizer
+from mtscore.metrics.text.tokens import HASH_FACTOR, Tokens, home_slot
+from mtscore.metrics.text.vocabulary import Vocabulary
 
 ORDERS = 5
 _END = 0  # stands for the tokens past the end of a line
@@ -27,8 +28,10 @@ _CHARACTERS_PER_WORD = 5
 class Parcel(NamedTuple):
     """One batch's positions in one partition."""
 
-    vocabulary: str
-    """The tokens that `grams` numbers from 1, separated by spaces."""
+    spelling: Symbols
+    """The tokens that `grams` numbers from 1, one after another, and padding."""
+    bounds: Symbols
+    """Where each of those starts, and where the last ends."""
     grams: Symbols
     """A row per position: the five tokens from there on."""
 
@@ -58,30 +61,35 @@ def _pack_grams(
     return distinct
 
 
+@kernel
+def _choose_partitions(tokens: Tokens, words: Symbols, partitions: int, routes: Narrow) -> None:
+    """By the top of a token's hash, since each partition's own table goes by the bottom."""
+    for at in range(len(routes)):
+        if words[at] == at:
+            start = signed(tokens.starts[at])
+            digest = home_slot(tokens.points, start, signed(tokens.ends[at]) - start, HASH_FACTOR)
+            routes[at] = digest * np.uint64(partitions) >> np.uint64(32)
+        else:
+            routes[at] = routes[words[at]]
+
+
 def _positions_by_partition(routes: Narrow, partitions: int) -> list[Integers]:
     if partitions == 1:
         return [np.arange(len(routes))]
     return np.split(routes.argsort(kind="stable"), np.bincount(routes, minlength=partitions).cumsum()[:-1])
 
 
-def split_references(
-    references: Sequence[Sequence[str]], options: Options, partitions: int
-) -> tuple[Narrow, list[Parcel]]:
-    """The partition of each reference position, and a parcel for each partition."""
-    batch = Batch(references, [], options)
+def split_references(batch: Batch, partitions: int) -> tuple[Narrow, list[Parcel]]:
+    """For a batch of references alone: the partition of each position, and a parcel for each partition."""
     (words, bounds), size = batch.words, len(batch.tokens.starts)
-    routes = np.zeros(size, np.min_scalar_type(partitions))
-    if partitions > 1:
-        distinct = np.flatnonzero(words[:size] == np.arange(size))
-        spelled = batch.tokens.spell(distinct).encode(errors="surrogatepass").split()
-        routes[distinct] = np.fromiter(map(zlib.crc32, spelled), np.int64, len(distinct)) % partitions
-        routes = routes[words[:size]]
+    routes = np.empty(size, np.min_scalar_type(partitions))
+    _choose_partitions(batch.tokens, words, partitions, routes)
     line_ends = np.repeat(bounds[1:], batch.words.lengths)
     numbers, used, parcels = np.zeros(size, np.uint32), np.empty(size, np.int64), []
     for positions in _positions_by_partition(routes, partitions):
         grams = np.zeros((len(positions), ORDERS), np.uint32)  # all _END
-        vocabulary = used[: _pack_grams(words, line_ends, positions, numbers, used, grams)]
-        parcels.append(Parcel(batch.tokens.spell(vocabulary), grams))
+        spelled = batch.tokens.spell(used[: _pack_grams(words, line_ends, positions, numbers, used, grams)])
+        parcels.append(Parcel(spelled.points, spelled.bounds.astype(np.uint32), grams))
     return routes, parcels
 
 
@@ -123,16 +131,23 @@ def _replace_by_counts(grams: Symbols, order: Symbols, spare: Symbols, stack: Sy
             sizes[seen[index]] = 0
 
 
+@kernel
+def _renumber(grams: Symbols, numbers: Symbols, renumbered: Symbols) -> None:
+    for row in range(len(grams)):
+        for order in range(ORDERS):
+            token = grams[row, order]
+            renumbered[row, order] = _END if token == _END else numbers[token - np.uint32(1)] + 1
+
+
 def count_partition(parcels: Iterable[Parcel], positions: int) -> list[Symbols]:
     """For each parcel, the corpus count of each of its n-grams. `positions` is the parcels' total length."""
-    numbers: dict[str, int] = defaultdict(count(_END + 1).__next__)
-    grams, ends = np.empty((positions, ORDERS), np.uint32), [0]
+    vocabulary, grams, ends = Vocabulary(), np.empty((positions, ORDERS), np.uint32), [0]
     for parcel in parcels:
-        renumbered = np.array([_END, *map(numbers.__getitem__, parcel.vocabulary.split())], np.uint32)
+        tokens = Tokens(read_only(parcel.spelling), parcel.bounds[:-1], parcel.bounds[1:], np.empty(0, np.int64))
         ends.append(ends[-1] + len(parcel.grams))
-        renumbered.take(parcel.grams, out=grams[ends[-2] : ends[-1]], mode="clip")
+        _renumber(parcel.grams, vocabulary.number(tokens, adding=True).symbols, grams[ends[-2] : ends[-1]])
     order = np.arange(positions, dtype=np.uint32)
-    stack, tallies = np.empty((positions // 2 + 2, 3), np.uint32), np.zeros((3, len(numbers) + 2), np.uint32)
+    stack, tallies = np.empty((positions // 2 + 2, 3), np.uint32), np.zeros((3, len(vocabulary) + 2), np.uint32)
     _replace_by_counts(grams, order, np.empty_like(order), stack, tallies)
     return [grams[start:end] for start, end in pairwise(ends)]
 

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from mtscore.corpus.bad_lines import SkippedLine
 from mtscore.store import artifacts
-from mtscore.store.packing import pack, unpack, unpack_lines
+from mtscore.store.packing import pack, split_lines, unpack, unpack_text
 from mtscore.store.pruning import require_still_whole
 from mtscore.store.schema import Store
 from mtscore.store.tables import BatchSpan, Job, table_of
@@ -26,18 +26,25 @@ def batch_span(store: Store, job_id: int, part: int) -> tuple[int, int]:
     return span.first_segment, span.last_segment
 
 
+def read_joined(store: Store, job: Job, role: str, part: int, piece: int | None = None) -> str:
+    """One batch's text, as it was submitted, from each file of "references", "systems" or "source" in turn.
+
+    A piece of "systems" is numbered by its first system.
+    """
+    if not (stored := artifacts.fetch(store, job.id, role, part, piece)):
+        require_still_whole(store, job.id)
+    return unpack_text(stored)
+
+
 def read_text(store: Store, job: Job, role: str, part: int) -> list[list[str]]:
-    """One batch's lines, as they were submitted, from each file of "references", "systems" or "source"."""
-    if stored := artifacts.fetch(store, job.id, role, part):
-        return unpack_lines(stored, job.spec.get(role, 1))
-    require_still_whole(store, job.id)
-    return []
+    """The same, as the lines of each file."""
+    return split_lines(text, job.spec.get(role, 1)) if (text := read_joined(store, job, role, part)) else []
 
 
 def read_new_systems(store: Store, job: Job, part: int) -> list[list[str]]:
-    """Those that the job did not inherit. A piece of "systems" is numbered by its first system."""
-    stored = artifacts.fetch(store, job.id, "systems", part, piece=job.spec["inherited"])
-    return unpack_lines(stored, job.spec["systems"] - job.spec["inherited"])
+    """Those that the job did not inherit."""
+    inherited = job.spec["inherited"]
+    return split_lines(read_joined(store, job, "systems", part, inherited), job.spec["systems"] - inherited)
 
 
 def save_skipped(job_id: int, skipped: Sequence[SkippedLine]) -> Write:

@@ -19,9 +19,13 @@ def join_lines(lines: list[str]) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-def unpack_lines(pieces: list[bytes], files: int) -> list[list[str]]:
-    """The reverse of compressing several files' `join_lines`, one after another, into one piece or more."""
-    lines = b"".join(map(zstandard.decompress, pieces)).decode().split("\n")
+def unpack_text(pieces: list[bytes]) -> str:
+    return b"".join(map(zstandard.decompress, pieces)).decode()
+
+
+def split_lines(text: str, files: int) -> list[list[str]]:
+    """The reverse of several files' `join_lines`, one after another."""
+    lines = text.split("\n")
     size = (len(lines) - 1) // files
     return [lines[file * size : (file + 1) * size] for file in range(files)]
 

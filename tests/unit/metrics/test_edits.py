@@ -18,7 +18,7 @@ PLAIN = Options.choose(tokenize="none", normalize="none")
 
 
 def counted(metric, references, hypotheses, kinds=KINDS):
-    columns = count_edits(Batch([references], [hypotheses], PLAIN), [metric])
+    columns = count_edits(Batch.of([references], [hypotheses], PLAIN), [metric])
     return list(zip(*(columns[f"{metric}_{kind}"][:, 0].tolist() for kind in kinds), strict=True))
 
 
@@ -66,7 +66,7 @@ def test_an_insertion_is_a_word_that_only_the_hypothesis_has():
 @pytest.mark.parametrize("script", ["spaced", "chinese", "unspaced"])
 def test_with_several_references_the_counts_add_up_to_the_scored_edits(script):
     corpus, names = Corpus(40, longest=12), ["ter", "wer", "cer"]
-    batch = Batch(corpus.references, list(corpus.systems.values()), Options.choose(script))
+    batch = Batch.of(corpus.references, list(corpus.systems.values()), Options.choose(script))
     columns = count_edits(batch, names)
     assert min(counts.min() for counts in columns.values()) == 0
     for name, statistics in measure(batch, [METRICS[name] for name in names]).items():

@@ -11,6 +11,7 @@ from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
 import mtscore
 from mtscore.metrics.options import Script, Tokenizer
 from mtscore.metrics.text import tokens as numbering
+from mtscore.metrics.text import vocabulary
 from mtscore.metrics.text.mecab import ANALYZERS
 from mtscore.metrics.text.script import script_of_language, script_of_references
 from mtscore.metrics.text.text import Text
@@ -90,6 +91,27 @@ def test_tokens_share_a_number_only_if_they_share_their_text(factor, shapes):
         patch.setattr(numbering, "HASH_FACTOR", factor)
         numbered = tokenize(Text.of([" ".join(words)]), Tokenizer.NONE).numbered()
     assert numbered.symbols[: len(words)].tolist() == [words.index(word) for word in words]
+
+
+@pytest.mark.parametrize("factor", [numbering.HASH_FACTOR, np.uint64(0)], ids=["hashed", "all hashes equal"])
+def test_a_vocabulary_keeps_its_numbers_as_it_grows(monkeypatch, factor):
+    monkeypatch.setattr(vocabulary, "HASH_FACTOR", factor)
+    known, expected = vocabulary.Vocabulary(), {}
+
+    def numbers(words, adding):
+        tokens = tokenize(Text.of([" ".join(words)]), Tokenizer.NONE)
+        return known.number(tokens, adding=adding).symbols[: len(words)].tolist()
+
+    for words in (["a", "b", "a"], ["x" * 50_000, "b"], [f"{'w' * (n % 40)}{n % 700}" for n in range(2000)]):
+        assert numbers(words, adding=True) == [expected.setdefault(word, len(expected)) for word in words]
+    assert numbers([*expected, "new", "other"], adding=False) == [*expected.values(), *[numbering.EMPTY_SLOT] * 2]
+    assert len(known) == len(expected)
+
+
+@given(st.lists(st.tuples(*[st.text(st.characters(exclude_characters="\n"), max_size=5)] * 3), min_size=1))
+def test_joined_files_give_their_lines_segment_by_segment(segments):
+    joined = "".join(f"{line}\n" for lines in zip(*segments, strict=True) for line in lines)
+    assert Text.of_files(joined, 3).lines() == [line for segment in segments for line in segment]
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,12 @@
 import numpy as np
 
 from mtscore.jobs.scoring.settings import settings_of
-from mtscore.metrics.batch import ReferenceCounts
+from mtscore.metrics.batch import Batch, ReferenceCounts
 from mtscore.metrics.ngram_counts import Parcel, count_partition, gather_counts, split_references
+from mtscore.metrics.text.text import Text
 from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
-from mtscore.store.corpus import read_text
+from mtscore.store.corpus import read_joined
 from mtscore.store.packing import pack, unpack
 from mtscore.store.schema import Store
 from mtscore.store.shards import Outcome
@@ -19,13 +20,14 @@ _ROUTES, _PARCELS, _PARCEL_SIZES, _COUNTS = "routes", "parcels", "parcel sizes",
 
 
 def split_ngrams(store: Store, job: Job, batch: int) -> Outcome:
-    references = read_text(store, job, "references", batch)
-    routes, parcels = split_references(references, settings_of(job)[0], job.spec["partitions"])
+    files = job.spec["references"]
+    text = Text.of_files(read_joined(store, job, "references", batch), files)
+    routes, parcels = split_references(Batch(text, files, 0, settings_of(job)[0]), job.spec["partitions"])
     packed = [
         Packed(_ROUTES, batch, pack(None, {"routes": routes}, transient=True)),
         Packed(_PARCEL_SIZES, batch, pack([len(parcel.grams) for parcel in parcels])),
         *(
-            Packed(_PARCELS, partition, pack(parcel.vocabulary, {"grams": parcel.grams}, transient=True), piece=batch)
+            Packed(_PARCELS, partition, pack(None, parcel._asdict(), transient=True), piece=batch)
             for partition, parcel in enumerate(parcels)
         ),
     ]
@@ -36,7 +38,7 @@ def count_ngrams(store: Store, job: Job, partition: int) -> Outcome:
     settings_of(job)
     sizes = np.array([unpack(packed)[0] for packed in artifacts.fetch(store, job.id, _PARCEL_SIZES)])
     stored = map(unpack, artifacts.stream(store, job.id, _PARCELS, partition, job.spec["batches"]))
-    parcels = (Parcel(vocabulary, arrays["grams"]) for vocabulary, arrays in stored)
+    parcels = (Parcel(**arrays) for _, arrays in stored)
     answers, tokens = count_partition(parcels, int(sizes[:, partition].sum())), int(sizes.sum())
     packed = [
         Packed(_COUNTS, batch, pack(tokens, {"counts": counts}, transient=True), partition)

@@ -126,4 +126,4 @@ class Pages:
         from mtscore.metrics.edits import count_edits
         from mtscore.metrics.options import Options
 
-        return count_edits(Batch(references, hypotheses, Options.choose(**self._job.spec["options"])), self._metrics)
+        return count_edits(Batch.of(references, hypotheses, Options.choose(**self._job.spec["options"])), self._metrics)

@@ -16,11 +16,12 @@ from mtscore.metrics.consensus import CONSENSUS
 from mtscore.metrics.metric import FIXED_POINT, Metric, exact_sum, to_fixed_point
 from mtscore.metrics.options import Options
 from mtscore.metrics.registry import METRICS, measure
+from mtscore.metrics.text.text import Text
 from mtscore.scoring import score_systems
 from mtscore.store import artifacts
 from mtscore.store.artifacts import Packed
 from mtscore.store.batches import join_statistics
-from mtscore.store.corpus import batch_span, read_new_systems, read_text
+from mtscore.store.corpus import batch_span, read_joined
 from mtscore.store.packing import pack, unpack
 from mtscore.store.schema import Store
 from mtscore.store.segment_scores import Scores, insert_segment_scores
@@ -39,10 +40,14 @@ Statistics = dict[str, Integers]
 def _measure(store: Store, job: Job, part: int, metrics: list[Metric], options: Options) -> tuple[Statistics, int]:
     """The statistics that the job does not inherit, and how many segments Unicode normalisation changed."""
     counts = nist_steps.reference_counts(store, job, part) if job.spec["partitions"] else None
-    batch = Batch(read_text(store, job, "references", part), read_new_systems(store, job, part), options, counts)
-    if not (job.spec["inherited"] and rescores_all(job.spec)):
+    references, systems, inherited = (job.spec[key] for key in ("references", "systems", "inherited"))
+    text = read_joined(store, job, "references", part) + read_joined(store, job, "systems", part, inherited)
+    batch = Batch(
+        Text.of_files(text, references + systems - inherited), references, systems - inherited, options, counts
+    )
+    if not (inherited and rescores_all(job.spec)):
         return measure(batch, metrics), batch.composed_segments
-    everybody = Batch([], read_text(store, job, "systems", part), options)
+    everybody = Batch(Text.of_files(read_joined(store, job, "systems", part), systems), 0, systems, options)
     others = [metric for metric in metrics if metric is not CONSENSUS]
     return measure(batch, others) | measure(everybody, [CONSENSUS]), batch.composed_segments
 
@@ -104,8 +109,8 @@ def _total(store: Store, job: Job, _part: int) -> Outcome:
 
 
 def warm_up() -> None:
-    """Entities and long lines have kernels of their own."""
-    score_systems({"a": ["&amp;"], "b": ["b" * 100]}, ["a" * 100], METRICS)
+    """Entities, long lines and many words have kernels of their own."""
+    score_systems({"a": ["&amp;"], "b": ["b" * 100]}, [" ".join(map(str, range(100)))], METRICS)
 
 
 STEPS = {

@@ -99,6 +99,14 @@ def _drop_spaces(
         kept_bounds[line + 1] = count
 
 
+@kernel
+def _copy_spans(points: Symbols, starts: Symbols, ends: Symbols, places: Integers, copied: Symbols) -> None:
+    for span in range(len(starts)):
+        start, place = np.uint64(starts[span]), np.uint64(places[span])
+        for offset in range(np.uint64(ends[span] - starts[span])):
+            copied[place + offset] = points[start + offset]
+
+
 def _encode(text: str, padding: int = 0) -> Symbols:
     """The result must not be empty. Beyond Latin-1, NumPy is three times as fast as the codec."""
     return np.array([text], (np.str_, len(text) + padding)).view(np.uint32)
@@ -117,6 +125,25 @@ class Text:
     @classmethod
     def of(cls, lines: Sequence[str]) -> "Text":
         return cls(_encode("".join(lines), MASK_WINDOW), bounds_of(np.fromiter(map(len, lines), np.int64, len(lines))))
+
+    @classmethod
+    def of_spans(cls, points: Symbols, starts: Symbols, ends: Symbols, spaces: int = 0) -> "Text":
+        """A line for each span, with so many spaces after it."""
+        places = bounds_of(np.add(ends - starts, spaces, dtype=np.int64))
+        copied = np.full(places[-1] + MASK_WINDOW, ord(" "), np.uint32)
+        _copy_spans(points, starts, ends, places, copied)
+        return cls(copied, places)
+
+    @classmethod
+    def of_files(cls, text: str, files: int) -> "Text":
+        """Of files that follow each other, with LF after every line: each one's first line, then each one's second.
+
+        No string is made for a line, which would hold the GIL.
+        """
+        points = read_only(_encode(text))
+        ends = np.flatnonzero(points == ord("\n")).astype(np.uint32)
+        starts = np.insert(ends[:-1] + 1, 0, 0)
+        return cls.of_spans(points, starts.reshape(files, -1).T.ravel(), ends.reshape(files, -1).T.ravel())
 
     def __str__(self) -> str:
         """All lines, with nothing between them."""

@@ -7,13 +7,12 @@ import numpy as np
 from mtscore.jit import inline, kernel
 from mtscore.jit.bits import MASK_WINDOW, ONE, TEXT_WINDOW, signed, window_sum, windows_differ
 from mtscore.metrics.arrays import Integers, Sequences, Symbols, read_only
-from mtscore.metrics.bounds import bounds_of, longest_run
+from mtscore.metrics.bounds import longest_run
 from mtscore.metrics.text.text import Text
 
 HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 EMPTY_SLOT = 0xFFFFFFFF
 _SPARSE_SLOTS = 4000  # A table this small may be nearly empty, which spares collisions.
-_BLANK = ord(" ")
 
 
 @inline
@@ -68,13 +67,6 @@ def _number_tokens(
             numbers[token] = first - base
 
 
-@kernel
-def _copy_tokens(points: Symbols, starts: Symbols, ends: Symbols, places: Integers, joined: Symbols) -> None:
-    for token in range(len(starts)):
-        for offset in range(signed(ends[token]) - signed(starts[token])):
-            joined[places[token] + offset] = points[starts[token] + offset]
-
-
 class Tokens(NamedTuple):
     """Token t is `points[starts[t] : ends[t]]`, and line k holds the tokens from `bounds[k]` to `bounds[k + 1]`."""
 
@@ -97,11 +89,9 @@ class Tokens(NamedTuple):
 
     def joined(self) -> Text:
         """The lines with one space after each token."""
-        places = bounds_of((self.ends - self.starts).astype(np.int64) + 1)
-        points = np.full(places[-1] + MASK_WINDOW, _BLANK, np.uint32)
-        _copy_tokens(self.points, self.starts, self.ends, places, points)
-        return Text(points, places[self.bounds])
+        spaced = Text.of_spans(self.points, self.starts, self.ends, spaces=1)
+        return Text(spaced.points, spaced.bounds[self.bounds])
 
-    def spell(self, indices: Integers) -> str:
-        """The chosen tokens, with one space after each."""
-        return str(Tokens(self.points, self.starts[indices], self.ends[indices], np.array([0, len(indices)])).joined())
+    def spell(self, indices: Integers) -> Text:
+        """The chosen tokens, each as a line."""
+        return Text.of_spans(self.points, self.starts[indices], self.ends[indices])
