@@ -31,7 +31,7 @@ class Site:
     def write(self, name, lines):
         """Write a list of lines, or exact bytes."""
         path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(lines if isinstance(lines, bytes) else "".join(f"{line}\n" for line in lines).encode())
         return name
 

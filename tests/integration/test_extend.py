@@ -18,6 +18,7 @@ from mtscore.store.pruning import plan_pruning, prune_jobs
 from mtscore.store.removal import delete_job
 from mtscore.store.schema import Store
 from mtscore.store.segment_scores import read_segment_scores
+from mtscore.store.sizes import job_sizes
 from mtscore.store.summary import read_summary
 from tests.in_process import run_job
 from tests.site import Site
@@ -55,6 +56,8 @@ def test_extending_twice_equals_scoring_together_even_without_the_parent(anywher
 
     assert read_summary(store, job.id).scores == read_summary(store, whole.id).scores
     assert job.reference_fingerprint == whole.reference_fingerprint
+    sizes = job_sizes(store, [job, whole])
+    assert sizes[job.id] == pytest.approx(sizes[whole.id], rel=0.2)
     ours, theirs = (
         site.sql(f"SELECT * FROM scores_by_segment WHERE job = {each.id} ORDER BY 3, 4") for each in (job, whole)
     )
@@ -79,11 +82,16 @@ def test_what_cannot_be_added_is_refused(anywhere):
     site, store = anywhere
     lines = {"ref": ["a b", "c d"], "old": ["a", "c"], "new": ["b", "d"], "long": ["a", "b", "c"]}
     ref, old, new, long = (str(site.folder / site.write(f"{name}.txt", text)) for name, text in lines.items())
-    parent = run_job(store, submit_scoring(store, ScoringChoices(systems=[old], references=[ref]).scoring()).id)
+    turned = str(site.folder / site.write("turned.tsv", ["source\tmt", "c d\td", "a b\tb"]))
+    broken = str(site.folder / site.write("broken.txt", b"a\n\xff\n"))
+    choices = ScoringChoices(systems=[old], references=[ref], source=ref)
+    parent = run_job(store, submit_scoring(store, choices.scoring()).id)
     for systems, message in [
         ([old], "already has a system 'old'"),
         ([long], "3 lines but job 1 has 2"),
         ([], "no system"),
+        ([turned], "another source than that of job 1"),
+        ([broken], "line 2, .*score all systems anew with --bad-lines skip"),
     ]:
         with pytest.raises(InputError, match=message):
             extend(store, parent, *systems)
@@ -112,3 +120,5 @@ def test_the_command_passes_on_judgments_imports_tags_and_skipped_lines(site):
     assert site.sql("SELECT count(*) FROM judgments_by_segment WHERE job = 2") == [(3,)]
     rows = [line.split("\t")[:3] for line in (site.folder / "out.tsv").read_text().splitlines()]
     assert [(segment, round(float(wer))) for name, segment, wer in rows if name == "new"][:2] == [("1", 0), ("3", 33)]
+    site.run("score", "-r", "other.txt", "new.txt", "-m", "wer")
+    assert "Only job 1 left out line 2" in site.run("compare", 3, "--baseline", "1:old", status=2).stderr

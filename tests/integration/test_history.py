@@ -77,6 +77,8 @@ def test_an_average_covers_the_same_ground_or_is_withheld(tracked):
     ]
     narrowed = document_of(tracked, "results", "--tag", "step=900", "--tag", "step=1000", "--tag", "test-set=news")
     assert (averages(narrowed)["900", "model"], narrowed["gaps"]) == (pytest.approx(bleu("news", 2)), [])
+    mistyped = document_of(tracked, "results", "--tag", "step=1000", "--tag", "test-set=news", "--tag", "test-set=nws")
+    assert mistyped["gaps"] == ["Missing: no job with these tags has test-set=nws."]
     assert "Missing from the average: <b>chat" in printed(tracked, "results", "--tag", "step=1000")
     assert "different step tags" in printed(tracked, "results", "--tag", "suite=weekly")
     assert f"({bleu('<b>chat', 2):.2f})" in printed(tracked, "results", "--tag", "step", "-m", "bleu")

@@ -82,6 +82,7 @@ def test_a_name_reattaches_only_to_the_same_inputs_and_settings(site):
     first = site.json(*arguments)
     assert site.json(*arguments, "--batch-size", 9) == first
     assert "already named 'weekly'" in site.run(*arguments, "--lowercase", status=2).stderr
+    assert "has other tags" in site.run(*arguments, "--tag", "step=2", status=2).stderr
     site.write("system1.txt", CORPUS.systems["system0"])
     assert "other inputs or settings" in site.run(*arguments, status=2).stderr
     assert site.sql("SELECT id FROM job") == site.sql("SELECT DISTINCT job_id FROM artifact") == [(1,)]

@@ -71,6 +71,15 @@ def test_the_command_line_overrides_a_suite_saved_on_windows(site):
     assert (chat.metrics, chat.lowercase, chat.references) == (["bleu"], True, [str(path.parent / "chat/ref.txt")])
 
 
+def test_a_listed_system_may_have_a_name_or_an_equals_sign_in_its_path(site):
+    site.write("sets/lr=3/a.txt", ["x"])
+    text = 'systems = ["prod={test-set}.txt", "lr={lr}/{test-set}.txt"]\ntags = ["lr=1"]\n[test-sets.a]'
+    path = site.folder / site.write("sets/suite.toml", [text])
+    choices = read_suite(path, {"tags": ["lr=3"]})["a"]
+    assert choices.systems == [f"prod={path.parent}/a.txt", f"{path.parent}/lr=3/a.txt"]
+    assert choices.tags == ["lr=3", "suite=suite", "test-set=a"]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -78,6 +87,7 @@ def test_the_command_line_overrides_a_suite_saved_on_windows(site):
         ("[test-sets.a]\nrefrences = 'x'", "test set 'a': Unknown key 'refrences'. Did you mean 'references'"),
         ("[test-sets.a]\nsource = 3", "test set 'a': source: Input should be a valid string"),
         ("[test-sets.a]\nsystems = 'out/{step}.txt'", "Add --tag step=VALUE"),
+        ("[test-sets.a]\ntags = ['test-set=b']", "test-set is given as both 'b' and 'a'"),
         ("[test-sets.a\n", "not valid TOML.*line 1"),
         pytest.param("a = " + "[" * 2000, "not valid TOML", id="deep"),
         pytest.param("batch-size = " + "9" * 5000, "not valid TOML", id="huge"),

@@ -21,14 +21,12 @@ class SkippedLine(NamedTuple):
 class BadLineLog:
     """A reader reports a bad line by its number, and by `place` if a user would look for it otherwise, as "row 7"."""
 
-    def __init__(
-        self, policy: BadLines = BadLines.REFUSE, left_out: Collection[int] = (), *, can_skip: bool = False
-    ) -> None:
+    def __init__(self, policy: BadLines = BadLines.REFUSE, left_out: Collection[int] = (), advice: str = "") -> None:
         self.skipped: list[SkippedLine] = []
         self.dropped = set(left_out)
         """The lines to leave out that reading has not passed yet."""
         self._skips = policy is BadLines.SKIP
-        self._advice = " Or leave such lines out, with --bad-lines skip." if can_skip else ""
+        self._advice = advice
         self._undecodable: dict[InputFile, set[int]] = defaultdict(set)
         self._first_refusal: dict[InputFile, str] = {}
 
@@ -66,7 +64,7 @@ class BadLineLog:
             self.skipped.append(SkippedLine(line, reason))
             self.dropped.add(line)
         elif line not in self.dropped:
-            raise InputError(refusal + self._advice)
+            raise InputError(f"{refusal} {self._advice}".rstrip())
 
 
 def _within(file: InputFile, place: str) -> str:

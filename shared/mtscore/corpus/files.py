@@ -84,7 +84,10 @@ class CorpusFiles:
         given += [(path, Role.LABEL, key, False) for key, path in self.labels.items()]
         if [path for path, *_ in given].count(STANDARD_INPUT) > 1:
             raise InputError("Only one file can be read from standard input. For more, use <(command).")
-        bad = BadLineLog(self.bad_lines, can_skip=True) if left_out is None else BadLineLog(left_out=left_out)
+        if left_out is None:
+            bad = BadLineLog(self.bad_lines, advice="Or leave such lines out, with --bad-lines skip.")
+        else:
+            bad = BadLineLog(left_out=left_out, advice="To leave it out, score all systems anew with --bad-lines skip.")
         with ExitStack() as stack:
             files = [
                 Named(

@@ -37,16 +37,18 @@ class Upload:
                 write(connection)
 
     def seal(self, stages: Sequence[Stage], *writes: Write, tags: dict[str, str] | None = None, **fields: Any) -> Job:
-        """Make the job exist, with these fields. If its name is taken by a job with its fingerprint, return that."""
+        """Make the job exist, with these fields. A job that has its name, fingerprint and tags is returned instead."""
         try:
             sealing = partial(jobs.seal, job_id=self.job_id, stages=stages, tags=tags or {}, name=self.name, **fields)
             self.write(*writes, sealing, durable=True)
         except IntegrityError:
             if not self.name or not (namesake := jobs.job_named(self.store, self.name)):
                 raise
-            if namesake.fingerprint != fields["fingerprint"]:
+            has_tags = (tags or {}).items() <= jobs.job_tags(self.store, namesake.id).items()
+            if namesake.fingerprint != fields["fingerprint"] or not has_tags:
+                other = "inputs or settings" if has_tags else "tags"
                 raise InputError(
-                    f"Job {namesake.id} is already named {self.name!r}, and has other inputs or settings. "
+                    f"Job {namesake.id} is already named {self.name!r}, and has other {other}. "
                     f"Choose another name, or run `mtscore delete {namesake.id}`."
                 ) from None
             return namesake

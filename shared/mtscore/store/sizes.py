@@ -42,10 +42,10 @@ def _sizes(store: Store, jobs: dict[int, Job]) -> Counter[int]:
     owner, asked = _ARTIFACTS.c.job_id, _ARTIFACTS.c.job_id.in_(jobs)
     packed = select(owner, func.sum(func.length(_ARTIFACTS.c.data))).where(asked).group_by(owner)
     scored = (
-        select(owner, func.sum(_BATCHES.c.last_segment - _BATCHES.c.first_segment + 1))
+        select(owner, _ARTIFACTS.c.piece, func.sum(_BATCHES.c.last_segment - _BATCHES.c.first_segment + 1))
         .join(_BATCHES, (_BATCHES.c.job_id == owner) & (_BATCHES.c.part == _ARTIFACTS.c.part))
         .where(asked, _BATCHES.c.job_id.in_(jobs), _ARTIFACTS.c.name == STATISTICS)
-        .group_by(owner)
+        .group_by(owner, _ARTIFACTS.c.piece)
     )
     metrics = select(_METRICS.c.job_id, _METRICS.c.name).where(_METRICS.c.job_id.in_(jobs))
     per_output: Counter[int] = Counter()
@@ -56,7 +56,8 @@ def _sizes(store: Store, jobs: dict[int, Job]) -> Counter[int]:
             if name in WIDE_COLUMNS:
                 with_wide_rows.add(job_id)
             per_output[job_id] += row.per_score if name in WIDE_COLUMNS else row.outside + row.per_letter * len(name)
-        for job_id, segments in connection.execute(scored):
-            outputs = segments * jobs[job_id].spec["systems"]
+        for job_id, piece, segments in connection.execute(scored):
+            spec = jobs[job_id].spec
+            outputs = segments * spec["systems"] if piece == spec["inherited"] else 0  # Earlier pieces are copies.
             sizes[job_id] += outputs * (per_output[job_id] + row.wide * (job_id in with_wide_rows))
     return sizes

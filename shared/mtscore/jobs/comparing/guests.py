@@ -10,7 +10,7 @@ from mtscore.analysis.choices import split_names
 from mtscore.analysis.signatures import depends_on_rivals, signature_difference
 from mtscore.errors import InputError, unknown_name
 from mtscore.jobs.comparing.sources import Guest, Offer, read_offer
-from mtscore.store.corpus import line_numbers, read_text
+from mtscore.store.corpus import line_numbers, read_text, skipped_lines
 from mtscore.store.jobs import find_job
 from mtscore.store.schema import Store
 from mtscore.store.segment_scores import read_segment_scores
@@ -91,6 +91,10 @@ def _obstacle(name: str, ours: Summary, theirs: Summary, guest: Guest) -> str | 
 
 
 def _text_difference(store: Store, job: Job, other: Job) -> str | None:
+    ours, theirs = ({each.line for each in skipped_lines(store, one)} for one in (job, other))
+    if ours != theirs:
+        line = min(ours ^ theirs)
+        return f"They skipped different lines. Only job {job.id if line in ours else other.id} left out line {line:,}."
     for key in ("segments", "references"):
         if job.spec[key] != other.spec[key]:
             return f"They differ in their number of {key}: {job.spec[key]:,} against {other.spec[key]:,}."

@@ -30,7 +30,8 @@ def find_history(store: Store, arguments: Sequence[str], metrics: Sequence[str] 
     found = read_tagged(store, ids, metrics)
     suites = {job.tags[SUITE] for job in found if SUITE in job.tags and not tags.get(TEST_SET)}
     expected = values_of_tag(store, TEST_SET, {SUITE: suites}) if suites else []
-    history = History(found, next(iter(across), None), expected[::-1])
+    asked = dict.fromkeys((key, value) for key, values in tags.items() for value in values)
+    history = History(found, next(iter(across), None), expected[::-1], asked)
     if not history.rows:
         raise JobError(f"No job with these tags is done yet. See: mtscore status {ids[-1]}")
     return history

@@ -50,6 +50,8 @@ def _missing(history: History) -> Iterator[str]:
             test_sets[tuple(unscored)].append(test_set)
         for names, places in lacking.items():
             metrics[names, tuple(places)].append(test_set)
+    if history.unmatched:
+        yield f"Missing: no job with these tags has {_some(history.unmatched)}."
     if history.elsewhere:
         yield f"Missing from the average: {_some(history.elsewhere)}, which the suite has under other tags."
     for rows, sets in test_sets.items():

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,8 +50,16 @@ class Row:
 class History:
     """Test sets by systems, for each value of the tag `across` if there is one."""
 
-    def __init__(self, found: Sequence[TaggedJob], across: str | None = None, expected: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        found: Sequence[TaggedJob],
+        across: str | None = None,
+        expected: Sequence[str] = (),
+        asked: Iterable[tuple[str, str]] = (),
+    ) -> None:
         self.across, self.found = across, found
+        self.unmatched = [f"{key}={value}" for key, value in asked if all(job.tags[key] != value for job in found)]
+        """The tags that were asked for, and that none of the jobs has."""
         done = [job for job in found if job.state == JobState.DONE]
         # A test set whose only job has failed still belongs to the average, which is then withheld.
         self.test_sets = list(dict.fromkeys(map(name_test_set, found)))

@@ -14,7 +14,7 @@ from mtscore.jobs.scoring.submit import ScoringRequest
 from mtscore.store.tables import Job
 
 _TEXT_OPTIONS = {"tokenize", "lowercase", "normalize", "smooth", "smooth_value", "single_order"}
-_INHERITED = {"references", "source", "documents", "labels", "label_columns", "bad_lines", "batch_size", "queues"}
+_INHERITED = {"references", "source", "documents", "labels", "label_columns", "batch_size", "queues"}
 _INHERITED |= {"metrics", "combinations", "language", *_TEXT_OPTIONS}
 
 
@@ -103,7 +103,13 @@ class ScoringChoices(BaseModel):
 
 
 def parse_tags(tags: list[str]) -> dict[str, str]:
-    return dict(_pairs([check_name("tag", tag) for tag in tags], "--tag", "KEY=VALUE"))
+    parsed: dict[str, str] = {}
+    for key, value in _pairs([check_name("tag", tag) for tag in tags], "--tag", "KEY=VALUE"):
+        if parsed.setdefault(key, value) != value:
+            raise InputError(
+                f"The tag {key} is given as both {parsed[key]!r} and {value!r}. A job has one value for each."
+            )
+    return parsed
 
 
 def _pairs(arguments: list[str], option: str, form: str) -> list[tuple[str, str]]:

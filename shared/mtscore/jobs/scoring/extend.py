@@ -59,7 +59,7 @@ def submit_extension(store: Store, request: ExtensionRequest, on_progress: Calla
                     for digest, text in zip(digests, encoded, strict=True):
                         digest.update(text)
                     references, source = (read_text(store, parent, role, part) for role in ("references", "source"))
-                    _check_references(parent, added, references)
+                    _check_same_segments(parent, added, references, source)
                     checks.add(references, added.systems, source)
                     on_progress(batches[part].stop * len(added.systems))
             spec["warnings"] = spec["warnings"] + input_warnings(checks, left_out, strict=request.strict)
@@ -84,8 +84,14 @@ def _check_names(parent: Job, summary: Summary, added: list[str]) -> None:
             raise InputError(f"Job {parent.id} already has a system {name!r}. Give this one another, as NAME=FILE.")
 
 
-def _check_references(parent: Job, added: TextBatch, references: list[list[str]]) -> None:
-    """A table or XML file may hold references beside the new outputs."""
+def _check_same_segments(parent: Job, added: TextBatch, references: list[list[str]], source: list[list[str]]) -> None:
+    """A table or XML file may hold references and a source beside the new outputs."""
+    for theirs, ours in zip(added.source, source, strict=False):
+        if theirs != ours and [*map(str.split, theirs)] != [*map(str.split, ours)]:
+            raise InputError(
+                f"The new outputs come with another source than that of job {parent.id}. "
+                "Give them the same segments in the same order."
+            )
     if any(lines not in references for lines in added.references):
         raise InputError(f"The new outputs come with other references than those of job {parent.id}. Score them anew.")
 

@@ -63,7 +63,10 @@ def submit_scoring(store: Store, request: ScoringRequest, on_progress: Callable[
 def _submit(store: Store, request: ScoringRequest, corpus: Corpus, on_progress: Callable[[int], None]) -> Job:
     references, systems = corpus.references, len(corpus.systems)
     if not systems:
-        raise InputError("There is no system to score. Name its file, as in: mtscore score -r ref.txt output.txt")
+        raise InputError(
+            "There is no system to score. Name its file, as in `mtscore score -r ref.txt output.txt`, "
+            "or its column of a table, with --output-column."
+        )
     metrics, plugins = _choose_metrics(request, corpus)
     plugin_specs = specify_plugins(plugins, references, systems, request.queues)
     language = request.language or corpus.language

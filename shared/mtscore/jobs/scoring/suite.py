@@ -24,8 +24,8 @@ from mtscore.store.tables import Job
 _TEST_SETS = "test-sets"
 _FIELDS = {name.replace("_", "-"): name for name in ScoringChoices.model_fields if name != "name"}
 _FIELDS["reference"] = "references"
-_PATHS = ("systems", "references", "source", "documents", "labels", "combinations")
-_ADDED_UP = ("systems", "tags")
+_NAMED_PATHS = ("systems", "labels", "combinations")
+_PATHS = (*_NAMED_PATHS, "references", "source", "documents")
 _LARGEST_FILE = 1 << 20
 
 
@@ -35,23 +35,23 @@ def read_suite(path: Path, given: Mapping[str, Any]) -> dict[str, ScoringChoices
     test_sets, suite_name = document.pop(_TEST_SETS, None), str(document.pop("name", path.stem))
     if not (test_sets and isinstance(test_sets, dict) and all(isinstance(each, dict) for each in test_sets.values())):
         raise InputError(f"{path} has no test sets. Begin each with a line such as [{_TEST_SETS}.news].")
-    shared, choices = _read_table(document, path, str(path)), {}
+    shared, choices = _read_table(document, str(path)), {}
     for name, table in test_sets.items():
         place = f"{path}, test set {name!r}"
-        own = {"tags": [f"{SUITE}={suite_name}", f"{TEST_SET}={name}"]}
-        layers = [shared, _read_table(table, path, place), given, own]
+        own = _read_table(table, place)
+        chosen = {
+            key: value for layer in (shared, own, given) for key, value in parse_tags(layer.get("tags", [])).items()
+        }
+        tags = [*map("=".join, chosen.items()), f"{SUITE}={suite_name}", f"{TEST_SET}={name}"]
+        layers = [
+            _with_paths(layer, parse_tags(tags), folder)
+            for layer, folder in ((shared, path.parent), (own, path.parent), (given, None))
+        ]
         fields = {field: value for layer in layers for field, value in layer.items()}
-        fields |= {field: [each for layer in layers for each in layer.get(field, ())] for field in _ADDED_UP}
+        fields |= {"tags": tags, "systems": [each for layer in layers for each in layer.get("systems", ())]}
         if "name" in given:
             fields["name"] = f"{given['name']}/{name}"
-        try:
-            unfilled = ScoringChoices(**fields)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise InputError(f"{place}: {str(problem['loc'][0]).replace('_', '-')}: {problem['msg']}.") from None
-        tags = parse_tags(unfilled.tags)
-        paths = unfilled.model_dump(include=set(_PATHS), exclude_defaults=True)
-        choices[name] = unfilled.model_copy(update={field: _fill(each, tags) for field, each in paths.items()})
+        choices[name] = ScoringChoices(**fields)
     return choices
 
 
@@ -102,29 +102,41 @@ def _load(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
 
 
-def _read_table(table: dict[str, Any], suite: Path, place: str) -> dict[str, Any]:
-    """As the command line would give it: lists of `VALUE` or `KEY=VALUE`, with paths from the working folder."""
+def _read_table(table: dict[str, Any], place: str) -> dict[str, Any]:
+    """As the command line would give it, with lists of `VALUE` or `KEY=VALUE`."""
     fields: dict[str, Any] = {}
     for key, value in table.items():
         if not (field := _FIELDS.get(key.replace("_", "-"))):
             raise InputError(f"{place}: {unknown_name('key', key, _FIELDS)}")
-        is_list = get_origin(ScoringChoices.model_fields[field].annotation) is list
-
-        def plain(item: Any, field: str = field) -> Any:
-            if field not in _PATHS or not isinstance(item, str):
-                return item
-            if NOT_TEXT in item:
-                raise InputError(f"{place}: {item!r} cannot be a path. Remove its NUL.")
-            return str(suite.parent / os.path.expanduser(item))  # noqa: PTH111 (Path's raises for an unknown user)
-
-        if is_list and isinstance(value, dict):
-            fields[field] = [f"{name}={plain(item)}" for name, item in value.items()]
-        elif is_list:
-            fields[field] = [*map(plain, value if isinstance(value, list) else [value])]
+        if get_origin(ScoringChoices.model_fields[field].annotation) is not list or isinstance(value, list):
+            fields[field] = value
         else:
-            fields[field] = plain(value)
+            fields[field] = [f"{name}={item}" for name, item in value.items()] if isinstance(value, dict) else [value]
+    try:
+        checked = ScoringChoices(**fields)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"{place}: {str(problem['loc'][0]).replace('_', '-')}: {problem['msg']}.") from None
+    for path in checked.paths():
+        if NOT_TEXT in path:
+            raise InputError(f"{place}: {path!r} cannot be a path. Remove its NUL.")
     return fields
 
 
-def _fill(value: str | list[str], tags: Mapping[str, str]) -> str | list[str]:
-    return fill_in_tags(value, tags) if isinstance(value, str) else [fill_in_tags(each, tags) for each in value]
+def _with_paths(fields: Mapping[str, Any], tags: Mapping[str, str], folder: Path | None) -> dict[str, Any]:
+    """With the tags filled in, and starting from `folder` if there is one."""
+
+    def located(field: str, given: str) -> str:
+        argument = fill_in_tags(given, tags)
+        if folder is None:
+            return argument
+        name, named, path = argument.partition("=")
+        whole, part = (folder / os.path.expanduser(each) for each in (argument, path))  # noqa: PTH111 (never raises)
+        return f"{name}={part}" if named and field in _NAMED_PATHS and not os.path.exists(whole) else str(whole)  # noqa: PTH110
+
+    paths = {
+        field: located(field, value) if isinstance(value, str) else [located(field, each) for each in value]
+        for field, value in fields.items()
+        if field in _PATHS
+    }
+    return {**fields, **paths}
