@@ -89,6 +89,14 @@ def test_scattered_blank_lines_count_unless_the_reference_has_them(german):
     assert findings_for(german[0], [[""] * len(output), german[1]]) == []
 
 
+def test_a_reference_that_ends_early_is_found_unless_another_fills_in(german):
+    output, reference, _ = german
+    cut = [*reference[:1000], *[""] * (len(reference) - 1000)]
+    assert places(findings_for(output, [cut])) == [(Kind.BLANK_REFERENCE, 1001)]
+    assert places(findings_for(output[:5], [[""] * 5])) == [(Kind.BLANK_REFERENCE, 1)]
+    assert findings_for(output, [cut, reference]) == []
+
+
 def test_tokenized_text_passes_only_if_the_user_says_so_and_the_reference_is_too(german):
     output, reference = (FAULTS["tokenized"][1](lines, 0) for lines in german[:2])
     assert [each.kind for each in findings_for(output, [reference])] == [Kind.TOKENIZED]

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 class Kind(StrEnum):
     BLANK = "blank"
+    BLANK_REFERENCE = "blank-reference"
     COPY_OF_REFERENCE = "copy-of-reference"
     COPY_OF_SOURCE = "copy-of-source"
     OTHER_SCRIPT = "other-script"
@@ -16,6 +17,7 @@ class Kind(StrEnum):
 
 _WORDING = {
     Kind.BLANK: ("has many blank lines", "Each counts as an empty translation. Check that the system finished."),
+    Kind.BLANK_REFERENCE: ("has many lines whose reference is blank", "Check that the reference is complete."),
     Kind.COPY_OF_REFERENCE: ("is a copy of a reference", "Check that this is the system's own output."),
     Kind.COPY_OF_SOURCE: ("is a copy of the source", "Check that it was translated."),
     Kind.OTHER_SCRIPT: ("is in another script than the reference", "Check its language and its encoding."),

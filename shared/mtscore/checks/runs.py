@@ -37,11 +37,19 @@ def _first_sampled_run(lines: int, evidence_of: Callable[[slice], Numbers]) -> S
     return _first_run(evidence_of(slice(None)))
 
 
-def blank_lines(output: Column, window: Window) -> Sign | None:
-    """Ten blank lines more than one in fifty, where there was something to translate."""
-    expected = window.reference or window.source
-    missing = output.blank & ~expected.blank if expected else output.blank
+def _many(missing: Flags) -> Sign | None:
+    """Ten lines more than one in fifty."""
     return _first_run(np.where(missing, _LINE, -_LINE // 50), _ALARM // 2) if missing.any() else None
+
+
+def blank_lines(output: Column, window: Window) -> Sign | None:
+    """Where there was something to translate."""
+    expected = window.reference or window.source
+    return _many(output.blank & ~expected.blank if expected else output.blank)
+
+
+def blank_reference(output: Column, window: Window) -> Sign | None:
+    return _many(window.reference.blank & ~output.blank) if window.reference else None
 
 
 def _same_lines(output: Column, other: Column) -> Flags:

@@ -16,6 +16,7 @@ _OVERLAP = 64
 
 _CHECKS: dict[Kind, Callable[[Column, Window], Sign | None]] = {
     Kind.BLANK: runs.blank_lines,
+    Kind.BLANK_REFERENCE: runs.blank_reference,
     Kind.COPY_OF_REFERENCE: runs.copy_of_reference,
     Kind.COPY_OF_SOURCE: runs.copy_of_source,
     Kind.OTHER_SCRIPT: runs.other_script,

@@ -72,4 +72,4 @@ def _within(file: InputFile, place: str) -> str:
 
 
 def not_text(file: InputFile, place: str) -> str:
-    return f"{file.name}, {place}, is not {file.encoding} text. {_NAME_THE_ENCODING}"
+    return f"{file.name}, {place}, is not {file.encoding} text, or holds a NUL. {_NAME_THE_ENCODING}"

@@ -14,11 +14,12 @@ SOURCE = re.compile(f"(source|src){_TEXT}({_CODE})?|(original|input){_TEXT}")
 REFERENCE = re.compile(rf"(ref|reference|gold|groundtruth|human(?=trans)){_TEXT}(\d+|[a-h])?|ref(erence)?{_CODE}")
 OUTPUT = re.compile(rf"(hyp|hypothes[ie]s|mt|machine|(system)?output|pred|prediction|candidate|translation){_TEXT}\d*")
 TARGET = re.compile(f"(target|tgt|trg){_TEXT}({_CODE})?")
-LANGUAGE = re.compile("lp|(target|tgt|trg)?lang(uage)?(pair)?")
+_LANGUAGE = "(lang|language|locale)(pair|code|id)?"
+LANGUAGE = re.compile(f"(lp|direction|(target|tgt|trg)?{_LANGUAGE})s?")
 """Of the outputs."""
 NO_TEXT = re.compile(
-    r"(note|comment|remark|rater|annotator|judge|date|time|timestamp|url|status|split|category|severity|genre|lp"
-    r"|(source|src|target|tgt|trg|orig)?lang(uage)?(pair)?|dataset|testset|key|uuid|\w*hash|unnamed\d+|indexlevel\d+)s?"
+    r"(note|comment|remark|rater|annotator|judge|date|time|timestamp|url|status|split|category|severity|genre|dataset"
+    rf"|testset|{LANGUAGE.pattern}|(source|src|orig){_LANGUAGE}|key|uuid|\w*hash|unnamed\d+|indexlevel\d+)s?"
 )
 
 

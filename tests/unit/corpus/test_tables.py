@@ -141,6 +141,8 @@ def test_columns_are_chosen_by_option(save):
         ("ground_truth,mt\n[Music],[1] Note", {"t": ["[1] Note"]}, [["[Music]"]]),
         ("system,id,ref,mt\na,2.0,q,y\na,1.0,r,x", {"a": ["x", "y"]}, [["r", "q"]]),
         ("ref,A,Checked by\nr,a,\nq,b, ", {"A": ["a", "b"]}, None),
+        ("ref,model,mt,locale\nr,,a,de\nq,,b,de", {"t": ["a", "b"]}, None),
+        ("ref,A,lang_code,source_langs\nr,a,de,en\nq,b,de,fr", {"A": ["a", "b"]}, None),
         ("lp,ref,mt\nen-de,r,a\n,p,b\nEN_DE,q,c", {"t": ["a", "b", "c"]}, None),
         ("system,target\nrefA,r\nx,a", {"x": ["a"]}, [["r"]]),
     ],
@@ -192,6 +194,11 @@ def test_several_languages_are_scored_together_only_when_asked(save, small_piece
     with pytest.raises(InputError, match=r"row 52: 'LP' changes from 'en-de' to 'en-zh'.*--label-column LP"):
         read_corpus("t.csv")
     assert read_corpus("t.csv", columns=Columns(labels=["LP"]))["labels"] == {"lp": ["en-de"] * 50 + ["en-zh"]}
+    rows = [f"{lp},{at},{system},r{at},{lp}{at}" for lp in ("de", "ru") for at in (0, 1) for system in "pq"]
+    for ordered in (rows, [*rows[:2], *rows[:1:-1]]):
+        save("long.csv", "\n".join(["langs,id,system,ref,mt", *ordered]))
+        read = read_corpus("long.csv", columns=Columns(labels=["langs"]))
+        assert read["systems"] == {system: ["de0", "de1", "ru0", "ru1"] for system in "pq"}
 
 
 def test_a_table_goes_with_other_files(save):
@@ -218,7 +225,7 @@ def test_a_workbook_gives_cells_as_shown_and_asks_which_sheet(save):
     read = read_corpus("t.xlsx", columns=Columns(sheet="one"))
     assert (read["references"], read["systems"]) == ([["2024", "TRUE", "r"]], {"t": ["1.5", "a b", "x" * 9]})
     with pytest.raises(InputError, match="row 4: the system is missing"):
-        read_corpus(save("t.xlsx", workbook(One=[[], [], [None, "system", "mt"], [None, None, "a"]])))
+        read_corpus(save("t.xlsx", workbook(One=[[], [], [None, "system", "mt"], [None, None, "a"], [None, "x", "b"]])))
 
 
 @pytest.mark.parametrize("name", ["raw.tsv", "excel.csv", "t.jsonl"])

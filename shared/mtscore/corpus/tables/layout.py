@@ -96,7 +96,8 @@ def find_layout(rows: Rows, sample: pl.DataFrame, opening: Opening) -> Layout:
     references = references or usual_references
     targets = free.like(TARGET) or free.named([target_code, primary(target_code)])
     segment = segment or free.named(_SEGMENT)
-    system = system or free.named(_SYSTEM, lambda at: not _holds_outputs(sample, at, [*references, *source]))
+    shared = [*references, *source]
+    system = system or free.named(_SYSTEM, lambda at: _is_filled(sample, at) and not _holds_outputs(sample, at, shared))
     labels = {at: key or fold(headings[at]) for at, key in labels.items()}
     for key, usual in _LABELS.items():
         labels |= dict.fromkeys(free.named(usual) if key not in labels.values() else [], key)
@@ -143,10 +144,14 @@ def _usual_outputs(rows: Rows, sample: pl.DataFrame, free: _Headings, *, has_tar
     if usual or has_target:
         outputs = {at: rows.headings[at] * (len(usual) > 1) for at in usual}
     else:
-        outputs = {at: rows.headings[at] for at in others if (sample[cell(at)].str.strip_chars() != "").any()}
+        outputs = {at: rows.headings[at] for at in others if _is_filled(sample, at)}
     if names := ", ".join(rows.headings[at] for at in others if at not in outputs):
         log.warning("Ignoring these columns of %s: %s. --output-column chooses the systems.", rows.file.name, names)
     return outputs
+
+
+def _is_filled(sample: pl.DataFrame, place: int) -> bool:
+    return (sample[cell(place)].str.strip_chars() != "").any()
 
 
 def _all_match(cells: pl.Series, pattern: str) -> bool:

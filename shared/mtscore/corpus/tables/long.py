@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from mtscore.corpus.feed import DOCUMENT, Column, Feed, Role
-from mtscore.corpus.headings import REFERENCE_NAME, fold
+from mtscore.corpus.headings import LANGUAGE, REFERENCE_NAME, fold
 from mtscore.corpus.limits import MOST_SYSTEMS
 from mtscore.corpus.roles import Named, Opening
 from mtscore.corpus.streams import NOT_TEXT
@@ -68,12 +68,16 @@ class _LongTable:
         assert layout.system is not None
         if {"category", "severity"} <= set(map(fold, self._rows.headings)):  # MQM marks each error within the text.
             piece = piece.with_columns(pl.col(self.output, *self.shared).str.replace_all("</?v>", ""))
-        documents = [name for name, column in self.shared.items() if column == (Role.LABEL, DOCUMENT)]
+        scopes = [  # Ids may start again in each document, and in each language.
+            pl.col(cell(at)).str.strip_chars()
+            for at, (role, key) in layout.columns.items()
+            if role is Role.LABEL and (key == DOCUMENT or LANGUAGE.fullmatch(fold(self._rows.headings[at])))
+        ]
         compared = self._cells(Role.REFERENCE, Role.TARGET, *[Role.SOURCE] * (layout.segment is None))
         context = pl.concat_str(nothing, *(pl.col(name).str.strip_chars() for name in compared), ignore_nulls=True)
         keys = {
             _ID: nothing if layout.segment is None else pl.col(cell(layout.segment)).str.strip_suffix(".0"),
-            _DOCUMENT: pl.col(documents[0]) if documents else nothing,
+            _DOCUMENT: pl.concat_str(nothing, *scopes, separator="\t", ignore_nulls=True),
             "system": pl.col(cell(layout.system)).str.normalize("NFC"),
         }
         piece = piece.with_columns(
