@@ -1,4 +1,4 @@
-"""Every command, small and large, as rows of the table in docs/performance.md."""
+"""Every command, small and large, as rows of the table in docs/timings.md."""
 
 import argparse
 import random

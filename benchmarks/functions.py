@@ -5,6 +5,7 @@ scaled by their share of the text, and marked ≈. Peers' caches are emptied bef
 """
 
 import argparse
+import gc
 import logging
 import re
 import statistics
@@ -227,9 +228,11 @@ def _seconds(call):
     while len(times) < ROUNDS and sum(times) < ENOUGH_SECONDS:
         for tokenizer in _CACHING:
             tokenizer.__call__.cache_clear()
+        gc.disable()  # A collection of all the text held here takes longer than most calls.
         start = time.process_time()
         call()
         times.append(time.process_time() - start)
+        gc.enable()
     return statistics.median(times)
 
 
