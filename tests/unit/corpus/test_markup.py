@@ -115,12 +115,13 @@ def test_sgml_files_are_matched_by_document(save):
 
 
 def test_what_an_sgml_comment_holds_is_not_read(save):
-    text = mteval("tstset", ("a", "mine", ["a <!-- b", "c"]))
+    texts = ["a <!-- b --> " + "c" * 100_000, "d <!-- e"]
+    text = mteval("tstset", ("a", "mine", texts))
     comment = "<!-- " + "<seg id=9>old</seg>\n" * 10_000
     save("t.sgm", text.replace("<p>", f"<p>{comment}-->"))
-    assert read_corpus("t.sgm")["systems"] == {"mine": ["a <!-- b", "c"]}
+    assert read_corpus("t.sgm")["systems"] == {"mine": texts}
     with pytest.raises(InputError, match="line 3, has a comment that is never closed"):
-        read_corpus(save("t.sgm", text.replace("<p>", f"<p>{comment}")))
+        read_corpus(save("t.sgm", text.replace("-->", "").replace("<p>", f"<p>{comment}")))
 
 
 def test_mteval_xml_is_read_without_its_dtd(save):

@@ -109,7 +109,9 @@ def sgml_segments(file: InputFile, context: Context) -> Iterator[Segment | None]
     for piece in file.text():
         text, start = rest + piece, 0
         for tag in _SGML_TAG.finditer(text):
-            if in_comment := tag[6] is not None:
+            # What looks like a comment may be the text of a segment whose end has not been read yet.
+            in_segment = tag[0][1] == "!" and _SEGMENT_START.search(text, start, tag.start())
+            if (in_comment := tag[6] is not None and not in_segment) or in_segment:
                 break
             line += text.count("\n", start, tag.start())
             if NOT_TEXT in (tag[2] or ""):

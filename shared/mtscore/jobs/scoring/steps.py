@@ -42,9 +42,8 @@ def _measure(store: Store, job: Job, part: int, metrics: list[Metric], options: 
     counts = nist_steps.reference_counts(store, job, part) if job.spec["partitions"] else None
     references, systems, inherited = (job.spec[key] for key in ("references", "systems", "inherited"))
     text = read_joined(store, job, "references", part) + read_joined(store, job, "systems", part, inherited)
-    batch = Batch(
-        Text.of_files(text, references + systems - inherited), references, systems - inherited, options, counts
-    )
+    added = systems - inherited
+    batch = Batch(Text.of_files(text, references + added), references, added, options, counts)
     if not (inherited and rescores_all(job.spec)):
         return measure(batch, metrics), batch.composed_segments
     everybody = Batch(Text.of_files(read_joined(store, job, "systems", part), systems), 0, systems, options)
