@@ -122,3 +122,7 @@ def test_the_command_passes_on_judgments_imports_tags_and_skipped_lines(site):
     assert [(segment, round(float(wer))) for name, segment, wer in rows if name == "new"][:2] == [("1", 0), ("3", 33)]
     site.run("score", "-r", "other.txt", "new.txt", "-m", "wer")
     assert "Only job 1 left out line 2" in site.run("compare", 3, "--baseline", "1:old", status=2).stderr
+    site.write("clean-ref.txt", ["the cat sat", "on the mat", *["all day long"] * 20])
+    site.write("clean.txt", ["a cat", "on a mat", *["all the day"] * 20])
+    site.run("score", "-r", "clean-ref.txt", "clean.txt", "-m", "wer")
+    assert "1:old" in site.run("compare", "last", "--baseline", "1:old").stdout

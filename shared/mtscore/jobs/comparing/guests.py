@@ -60,7 +60,7 @@ def read_shared_offer(
         if one != other:
             by_difference.setdefault(signature_difference(one, other), []).append(name)
     texts = _text_difference(store, job, guest.job)
-    differences = [texts] if texts else []
+    differences = [texts, *_skipping_difference(store, job, guest.job)] if texts else []
     differences += [f"The signatures of {', '.join(each)} differ: {how}." for how, each in by_difference.items()]
     differences += [f"{name}: {why}." for name, why in obstacles.items() if name in asked or not shared]
     if differences:
@@ -90,11 +90,16 @@ def _obstacle(name: str, ours: Summary, theirs: Summary, guest: Guest) -> str | 
     return None
 
 
-def _text_difference(store: Store, job: Job, other: Job) -> str | None:
+def _skipping_difference(store: Store, job: Job, other: Job) -> list[str]:
+    """A likely cause of texts that differ. By itself it is no obstacle, since one job's files may have been cleaned."""
     ours, theirs = ({each.line for each in skipped_lines(store, one)} for one in (job, other))
-    if ours != theirs:
-        line = min(ours ^ theirs)
-        return f"They skipped different lines. Only job {job.id if line in ours else other.id} left out line {line:,}."
+    if ours == theirs:
+        return []
+    line = min(ours ^ theirs)
+    return [f"They skipped different lines. Only job {job.id if line in ours else other.id} left out line {line:,}."]
+
+
+def _text_difference(store: Store, job: Job, other: Job) -> str | None:
     for key in ("segments", "references"):
         if job.spec[key] != other.spec[key]:
             return f"They differ in their number of {key}: {job.spec[key]:,} against {other.spec[key]:,}."
